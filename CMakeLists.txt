@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(distributary VERSION 0.1.0 LANGUAGES CXX)
+
+option(DISTRIBUTARY_TESTS "Build the tests and the benchmark's parse-only program" OFF)
+option(DISTRIBUTARY_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# GCC 12 reports overlapping copies in ordinary std::string concatenation (its bug 105651).
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+if(DISTRIBUTARY_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+
+add_subdirectory(engine)
+add_subdirectory(stages)
+add_subdirectory(graphs)
+
+if(DISTRIBUTARY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(perf)
+endif()

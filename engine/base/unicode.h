@@ -1,0 +1,32 @@
+// Unicode on UTF-8 text, whatever the process's locale. JSON can spell lone surrogates, so they count as code points.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace distributary {
+
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+// Removes the first code point of `text`, which must not be empty. A malformed byte gives U+FFFD.
+char32_t take_code_point(std::string_view& text);
+void append_code_point(std::string& text, char32_t code_point);
+[[nodiscard]] std::u32string to_code_points(std::string_view text);
+[[nodiscard]] std::string to_utf8(std::u32string_view code_points);
+
+[[nodiscard]] bool is_letter(char32_t code_point);
+[[nodiscard]] bool is_decimal_digit(char32_t code_point);
+[[nodiscard]] bool is_combining_mark(char32_t code_point);
+[[nodiscard]] bool is_upper(char32_t code_point);
+[[nodiscard]] bool is_lower(char32_t code_point);
+[[nodiscard]] char32_t to_upper(char32_t code_point);
+[[nodiscard]] char32_t to_lower(char32_t code_point);
+[[nodiscard]] std::string to_lower(std::string_view text);
+[[nodiscard]] std::string to_nfc(std::string_view text);
+
+constexpr bool is_ascii_digit(char byte) { return byte >= '0' && byte <= '9'; }
+constexpr char to_ascii_lower(char byte) { return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte; }
+constexpr bool is_ascii_letter(char byte) { return to_ascii_lower(byte) >= 'a' && to_ascii_lower(byte) <= 'z'; }
+[[nodiscard]] bool equal_ignoring_ascii_case(std::string_view left, std::string_view right);
+
+}  // namespace distributary

@@ -1,0 +1,178 @@
+#include "engine/flow/emitter.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/json/strings.h"
+
+namespace distributary {
+namespace {
+
+constexpr Notice possible_schema{
+    "unidentified_lines",
+    "a rejected line was too damaged to tell what it was; it may have been a SCHEMA, and then "
+    "later records passed under a stale one",
+    "look at the line in the reject file"};
+
+template <class OnRun, class OnEvent>
+void in_input_order(const ChunkResults& results, const OnRun& on_run, const OnEvent& on_event) {
+  size_t run = 0;
+  for (const Event& event : results.events) {
+    while (run < event.runs_before) on_run(results.runs[run++]);
+    on_event(event);
+  }
+  while (run < results.runs.size()) on_run(results.runs[run++]);
+}
+
+std::string times(uint64_t count) { return count == 1 ? "once" : fmt::format("{} times, first here", count); }
+
+}  // namespace
+
+Emitter::Emitter(RunState& state, const RunControls& controls, Summary& summary)
+    : state_(state),
+      controls_(controls),
+      summary_(summary),
+      sink_(*state.job.sink),
+      activations_(sink_, {.may_be_split =
+                               [&state](const std::string& source) {
+                                 return std::ranges::any_of(state.scopes, [&](StageScope& scope) {
+                                   return scope.stage().deriver() != nullptr && scope.covers(source);
+                                 });
+                               },
+                           .declare_if_new =
+                               [this](const Stream& stream) {
+                                 if (!outputs_[stream.id].declared) declare(stream);
+                               },
+                           .withheld = [this](const std::string& source) { on_withheld(source); }}) {
+  for (const StageScope& scope : state.scopes) {
+    if (Deriver* deriver = scope.stage().deriver()) derivers_.push_back(deriver);
+  }
+  if (state.job.reject_file && !state.job.rehearsal) rejects_.emplace(*state.job.reject_file);
+}
+
+std::optional<Failure> Emitter::check(const Chunk& chunk) {
+  outputs_.resize(state_.stream_ids.size());
+  uint32_t line = 0;
+  try {
+    in_input_order(
+        chunk.results,
+        [&](const Run& run) {
+          line = run.line;
+          if (!outputs_[run.stream_id].admitted) admit(*run.stream);
+        },
+        [&](const Event& event) {
+          line = event.line;
+          if (const auto* sighting = std::get_if<Sighting>(&event.what)) sighting->watch->check(*sighting);
+          if (const auto* activation = std::get_if<Activation>(&event.what)) {
+            for (Deriver* deriver : derivers_) deriver->activate(activation->source);
+            for (const Stream* stream : activation->recalled) {
+              if (!outputs_[stream->id].admitted) admit(*stream);
+            }
+          }
+        });
+  } catch (const Error& error) {
+    return Failure{line, error};
+  }
+  return std::nullopt;
+}
+
+void Emitter::admit(const Stream& stream) {
+  names_.claim(stream);
+  for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get()) {
+    origin->deriver->admit(*origin, stream.source);
+  }
+  outputs_[stream.id].admitted = true;
+}
+
+void Emitter::emit(const Chunk& chunk) {
+  const ChunkResults& results = chunk.results;
+  save(false);
+  if (rejects_) rejects_->write(chunk);
+  in_input_order(
+      results,
+      [&](const Run& run) {
+        Output& output = outputs_[run.stream_id];
+        if (!output.declared || output.schema != run.schema) [[unlikely]] {
+          sink_.advance(*chunk.encoded, run.position);
+          declare(*run.stream);
+        }
+        output.records += run.records;
+        summary_.written += run.records;
+      },
+      [&](const Event& event) { act_on(chunk, event); });
+  sink_.write(chunk);
+
+  summary_.filtered += results.filtered;
+  summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
+  for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.input->place(tally.first_line));
+  if (results.failure) throw results.failure->error.at(chunk.input->place(results.failure->line));
+  if (chunk.read_failure && !results.cut) {
+    throw chunk.read_failure->at(chunk.input   ? chunk.input->place(results.lines)
+                                 : chunk.batch ? chunk.batch->place
+                                               : "");
+  }
+  chunk.input->count_lines(results.lines);
+  controls_.progress(summary_);
+}
+
+void Emitter::declare(const Stream& stream) {
+  Output& output = outputs_[stream.id];
+  output.schema = stream.schema->value_fingerprint();
+  sink_.declare(stream);
+  if (std::exchange(output.declared, true)) return;
+  ids_in_order_.push_back(stream.id);
+  summary_.streams.push_back({stream.name, 0});
+  activations_.on_new_stream(stream);
+}
+
+void Emitter::act_on(const Chunk& chunk, const Event& event) {
+  if (const auto* declaration = std::get_if<Declaration>(&event.what)) {
+    sink_.advance(*chunk.encoded, event.position);
+    activations_.on(*declaration);
+  } else if (const auto* activation = std::get_if<Activation>(&event.what)) {
+    sink_.advance(*chunk.encoded, event.position);
+    activations_.on(*activation, chunk.closing);
+  } else if (const auto* rejection = std::get_if<Rejection>(&event.what)) {
+    activations_.on(*rejection);
+    if (rejection->may_be_unnoticed_schema) note(possible_schema, 1, chunk.input->place(event.line));
+    if (summary_.rejected++ == 0)
+      first_rejection_ = Problem{rejection->problem.cause, "", chunk.input->place(event.line)};
+  }
+}
+
+void Emitter::note(const Notice& notice, uint64_t count, const std::string& place) {
+  const auto [total, is_new] = summary_.notices.try_emplace(std::string(notice.name), 0);
+  total->second += count;
+  if (is_new) first_places_.emplace(notice.name, Problem{std::string(notice.what), std::string(notice.remedy), place});
+}
+
+void Emitter::on_withheld(const std::string& source) {
+  ++summary_.notices["activations_withheld"];
+  if (!withheld_sources_.insert(source).second) return;
+  controls_.warn({fmt::format("ACTIVATE_VERSION of stream {} is withheld: it would retire the rows of rejected records",
+                              quote(source)),
+                  "repair the rejected lines and replay the archive; until then the target keeps its older rows"});
+}
+
+void Emitter::save(bool now) {
+  if (state_.job.rehearsal) return;
+  for (Deriver* deriver : derivers_) deriver->save(now);
+}
+
+void Emitter::close() {
+  for (size_t stream = 0; stream < ids_in_order_.size(); ++stream) {
+    summary_.streams[stream].records = outputs_[ids_in_order_[stream]].records;
+  }
+  for (const auto& [name, first] : first_places_) {
+    controls_.warn({fmt::format("{} ({})", first.cause, times(summary_.notices[name])), first.remedy, first.place});
+  }
+  if (first_rejection_) {
+    controls_.warn({fmt::format("a line was rejected ({}): {}", times(summary_.rejected), first_rejection_->cause),
+                    rejects_ ? "rejected lines are in " + state_.job.reject_file.value_or("") : "",
+                    first_rejection_->place});
+  }
+  save(true);
+}
+
+}  // namespace distributary

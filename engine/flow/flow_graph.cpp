@@ -1,0 +1,176 @@
+#include "engine/flow/flow_graph.h"
+
+#include <oneapi/tbb/flow_graph.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <atomic>
+#include <deque>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+namespace distributary {
+
+namespace flow = tbb::flow;
+
+// One run of the graph: to the end of the input, or to a chunk that was cut at a BATCH message.
+// A node that throws cancels the graph, and run() throws the same exception.
+class FlowGraph::Round {
+ public:
+  explicit Round(FlowGraph& owner)
+      : owner_(owner),
+        read_(graph_, flow::serial, [this](flow::continue_msg) { read(); }),
+        work_(graph_, flow::unlimited, [this](Chunk* chunk) { return work(chunk); }),
+        in_order_(graph_, &sequence_of),
+        emit_(graph_, flow::serial, [this](Chunk* chunk) { emit(chunk); }) {
+    for (Ledger* ledger : owner.ledgers_) settlers_.emplace_back(*this, *ledger);
+    flow::make_edge(work_, settlers_.front().in_order);
+    for (size_t at = 0; at < settlers_.size(); ++at) {
+      Sequencer& next = at + 1 < settlers_.size() ? settlers_[at + 1].in_order : in_order_;
+      flow::make_edge(flow::output_port<0>(settlers_[at].settle), next);
+      flow::make_edge(settlers_[at].work_again, next);
+    }
+    flow::make_edge(in_order_, emit_);
+  }
+
+  // Returns whether there is more to read.
+  bool run() {
+    // A lone thread gains nothing from reading ahead, and would wait on a slow pipe with work undone.
+    const size_t in_flight = owner_.threads_ == 1 ? 1 : chunks_per_thread * owner_.threads_;
+    for (size_t chunk = 0; chunk < in_flight; ++chunk) read_.try_put({});
+    graph_.wait_for_all();
+    if (cut_ != nullptr) owner_.feed_.resume(cut_, read_ahead_);
+    return cut_ != nullptr;
+  }
+
+ private:
+  static constexpr size_t chunks_per_thread = 4;
+  static constexpr size_t most_bytes_in_flight = size_t{64} << 20;
+
+  using Sequencer = flow::sequencer_node<Chunk*>;
+  using Work = flow::function_node<Chunk*, Chunk*>;
+  using Settle = flow::multifunction_node<Chunk*, std::tuple<Chunk*>>;
+
+  struct Settler {
+    Settler(Round& round, Ledger& ledger)
+        : in_order(round.graph_, &sequence_of),
+          settle(round.graph_, flow::serial,
+                 [this, &round, &ledger](Chunk* chunk, Settle::output_ports_type& settled) {
+                   if (this == &round.settlers_.front() && round.set_aside(chunk)) return;
+                   ledger.settle(chunk->notes) ? std::get<0>(settled).try_put(chunk) : work_again.try_put(chunk);
+                 }),
+          work_again(round.graph_, flow::unlimited, [&round](Chunk* chunk) { return round.work(chunk); }) {
+      flow::make_edge(in_order, settle);
+    }
+
+    Sequencer in_order;
+    Settle settle;
+    Work work_again;
+  };
+
+  static size_t sequence_of(const Chunk* chunk) { return chunk->sequence; }
+
+  // Each call spends one turn to start a chunk; emit() gives the turn back.
+  void read() {
+    // Very long lines make chunks large, so turns are saved up until some of those have left.
+    for (++turns_; turns_ > 0 && !paused_ && bytes_in_flight_ < most_bytes_in_flight; --turns_) {
+      Chunk* chunk = owner_.feed_.next();
+      if (chunk == nullptr) return;
+      chunk->sequence = sequence_++;
+      bytes_in_flight_ += chunk->weight = chunk->text.size();
+      work_.try_put(chunk);
+    }
+  }
+
+  Chunk* work(Chunk* chunk) {
+    owner_.work(*chunk);
+    return chunk;
+  }
+
+  // Chunks after a cut cannot be settled until the batch files have been, so they wait for the next round.
+  bool set_aside(Chunk* chunk) {
+    if (paused_) {
+      read_ahead_.push_back(chunk);
+      return true;
+    }
+    paused_ = chunk->results.cut.has_value();
+    return false;
+  }
+
+  void emit(Chunk* chunk) {
+    if (owner_.controls_.cancelled != nullptr && *owner_.controls_.cancelled) {
+      throw Error::data({"the run was interrupted", "run it again; no output file was changed"});
+    }
+    if (std::optional<Failure> failure = owner_.emitter_.check(*chunk)) {
+      chunk->keep_lines(failure->line);
+      owner_.work(*chunk);
+      chunk->results.failure = std::move(failure);
+    }
+    owner_.emitter_.emit(*chunk);
+    bytes_in_flight_ -= chunk->weight;
+    if (chunk->results.cut) {
+      cut_ = chunk;
+    } else {
+      owner_.feed_.recycle(chunk);
+      read_.try_put({});
+    }
+  }
+
+  FlowGraph& owner_;
+  flow::graph graph_;
+  flow::function_node<flow::continue_msg> read_;
+  Work work_;
+  std::deque<Settler> settlers_;
+  Sequencer in_order_;
+  flow::function_node<Chunk*> emit_;
+
+  size_t sequence_ = 0;
+  size_t turns_ = 0;
+  std::atomic<size_t> bytes_in_flight_ = 0;
+  std::atomic<bool> paused_ = false;
+  Chunk* cut_ = nullptr;
+  std::vector<Chunk*> read_ahead_;
+};
+
+FlowGraph::FlowGraph(RunState& state, Feed& feed, Emitter& emitter, const RunControls& controls)
+    : state_(state),
+      feed_(feed),
+      emitter_(emitter),
+      controls_(controls),
+      threads_(controls.threads != 0 ? controls.threads : static_cast<size_t>(tbb::info::default_concurrency())),
+      ledgers_{&state.schemas},
+      workers_(threads_) {
+  for (const StageScope& scope : state.scopes) {
+    if (Ledger* ledger = scope.stage().ledger()) ledgers_.push_back(ledger);
+  }
+}
+
+void FlowGraph::run() {
+  // oneTBB starts no more threads than there are cores unless it is told to, for the whole process.
+  std::optional<tbb::global_control> more_threads;
+  if (threads_ > static_cast<size_t>(tbb::info::default_concurrency())) {
+    more_threads.emplace(tbb::global_control::max_allowed_parallelism, threads_);
+  }
+  tbb::task_arena(static_cast<int>(threads_)).execute([this] {
+    while (Round(*this).run()) {
+    }
+  });
+}
+
+void FlowGraph::work(Chunk& chunk) {
+  if (const std::optional<Range> range = std::exchange(chunk.range, std::nullopt)) {
+    try {
+      chunk.input->load(chunk, *range);
+    } catch (const Error& error) {
+      chunk.read_failure = error;
+    }
+  }
+  std::unique_ptr<Worker>& worker = workers_[static_cast<size_t>(tbb::this_task_arena::current_thread_index())];
+  if (worker && worker->overgrown()) worker.reset();
+  if (!worker) worker = std::make_unique<Worker>(state_);
+  worker->process(chunk);
+}
+
+}  // namespace distributary

@@ -1,0 +1,41 @@
+// The oneTBB flow graph, which gives order, back-pressure and cancellation.
+//
+//   read -> work -> [ sequencer -> settle -> (work again) ] for each ledger -> sequencer -> emit
+//     ^------------------------------------- one more chunk may start -----------------------'
+//
+// `read`, `settle` and `emit` are serial; `work` runs on every thread.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "engine/flow/emitter.h"
+#include "engine/flow/feed.h"
+#include "engine/flow/run_state.h"
+#include "engine/flow/worker.h"
+
+namespace distributary {
+
+class FlowGraph {
+ public:
+  FlowGraph(RunState& state, Feed& feed, Emitter& emitter, const RunControls& controls);
+
+  // Runs until the feed is empty. Throws the first failure in input order.
+  void run();
+
+ private:
+  class Round;
+
+  void work(Chunk& chunk);
+
+  RunState& state_;
+  Feed& feed_;
+  Emitter& emitter_;
+  const RunControls& controls_;
+  size_t threads_;
+  std::vector<Ledger*> ledgers_;
+  std::vector<std::unique_ptr<Worker>> workers_;  // By thread.
+};
+
+}  // namespace distributary

@@ -1,0 +1,41 @@
+#include "engine/flow/name_claims.h"
+
+#include <fmt/core.h>
+
+#include "engine/base/error.h"
+#include "engine/base/unicode.h"
+#include "engine/json/strings.h"
+
+namespace distributary {
+namespace {
+
+std::string provenance(const Stream& stream) {
+  std::string text;
+  for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get()) {
+    text += origin->deriver->describe(*origin) + " in ";
+  }
+  return text + "the input's stream " + quote(stream.source);
+}
+
+}  // namespace
+
+void NameClaims::claim(const Stream& stream) {
+  const auto [claimed, is_new] =
+      by_lower_name_.try_emplace(to_lower(stream.name), Stream{stream.name, nullptr, stream.source, stream.origin});
+  const Stream& first = claimed->second;
+  if (is_new || (!first.origin && !stream.origin)) return;
+  if (first.name != stream.name) {
+    throw Error::data(
+        {fmt::format(
+             "the streams {} and {} differ only in case, so targets would merge them; they come from {} and from {}",
+             quote(first.name), quote(stream.name), provenance(first), provenance(stream)),
+         "set the split's case to lower to merge them, or to hash to keep them apart"});
+  }
+  throw Error::data({fmt::format("two keys give the stream name {}: {}, and {}", quote(stream.name), provenance(first),
+                                 provenance(stream)),
+                     first.source == stream.source
+                         ? "change the template so that they differ, for instance with - between its fields"
+                         : "add {@stream} to the template, or limit the split with streams: [NAME]"});
+}
+
+}  // namespace distributary

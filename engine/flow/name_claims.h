@@ -1,0 +1,20 @@
+// Keeps a derived stream from sharing its name with any other stream, even in another case: targets would merge them.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "engine/stage/stream.h"
+
+namespace distributary {
+
+class NameClaims {
+ public:
+  // Call once for each stream id. Throws on a clash, naming both sides.
+  void claim(const Stream& stream);
+
+ private:
+  std::unordered_map<std::string, Stream> by_lower_name_;
+};
+
+}  // namespace distributary

@@ -1,0 +1,61 @@
+#include "engine/flow/planner.h"
+
+namespace distributary {
+
+Route Planner::plan(Stream stream, size_t first_stage) {
+  if (stream.schema->knowledge() == Schema::Knowledge::inferred) weigh(stream.name, *stream.schema);
+  Chain chain;
+  for (size_t stage = first_stage; stage < state_.scopes.size(); ++stage) {
+    if (!state_.scopes[stage].covers(stream.name)) continue;
+    Segment next = segment(stage, stream);
+    chain.steps.insert(chain.steps.end(), next.steps.begin(), next.steps.end());
+    if (!next.schema) return {*chains_.insert(std::move(chain)).first, streams_->emplace_back(std::move(stream)), {}};
+    stream.schema = std::move(next.schema);
+  }
+  Step*& sink = sink_steps_[stream.schema->fingerprint()];
+  if (sink == nullptr) sink = keep(state_.job.sink->bind(stream.schema));
+  chain.sink = sink;
+  stream.id = state_.stream_ids.id_of(stream);
+  const std::string_view label = labels_.copy(state_.job.sink->label(stream.name));
+  return {*chains_.insert(std::move(chain)).first, streams_->emplace_back(std::move(stream)), label};
+}
+
+Planner::Segment Planner::segment(size_t stage, const Stream& stream) {
+  const std::pair key(stage, stream.schema->fingerprint());
+  if (const auto known = segments_.find(key); known != segments_.end()) return known->second;
+
+  Segment segment{{}, stream.schema};
+  if (StageScope& scope = state_.scopes[stage]; !scope.passes_over(*stream.schema)) {
+    Bound bound = scope.stage().bind({scope.stage().deriver(), stream, fields_,
+                                      [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); }});
+    for (FieldWatch& watch : scope.watches()) {
+      if (std::unique_ptr<Step> lookout = watch.bind(*stream.schema)) segment.steps.push_back(keep(std::move(lookout)));
+    }
+    if (bound.step) {
+      segment.steps.push_back(keep(std::move(bound.step)));
+      segment.schema = std::move(bound.schema);
+    }
+  }
+  // A step that reroutes has the stream's name built in, so it is not shared.
+  if (segment.schema) segments_.emplace(key, segment);
+  return segment;
+}
+
+Step* Planner::keep(std::unique_ptr<Step> step) { return steps_.emplace_back(std::move(step)).get(); }
+
+void Planner::weigh(const std::string& stream, const Schema& schema) {
+  schema_bytes_in_force_ += schema.text().size() - std::exchange(schema_bytes_[stream], schema.text().size());
+  schema_bytes_held_ += schema.text().size();
+}
+
+bool Planner::overgrown() const {
+  // Each bound grows with what the input really needs, so that a large working set is not thrown away over and over.
+  constexpr size_t spare_fields = 40'000;
+  constexpr size_t spare_schema_bytes = size_t{256} << 10;
+  constexpr size_t spare_streams = 20'000;
+  return fields_.size() > spare_fields + schema_bytes_in_force_ / 4 ||
+         schema_bytes_held_ > spare_schema_bytes + 4 * schema_bytes_in_force_ ||
+         (streams_->size() > spare_streams && streams_->size() > spare_streams + 4 * state_.stream_ids.size());
+}
+
+}  // namespace distributary

@@ -1,0 +1,56 @@
+#include "engine/flow/reject_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "engine/base/unicode.h"
+#include "engine/io/output_file.h"
+
+namespace distributary {
+namespace {
+
+constexpr mode_t owner_only = 0600;
+
+File create(const std::string& path) {
+  make_parent_folders(path);
+  if (struct stat earlier{}; lstat(path.c_str(), &earlier) == 0 && S_ISREG(earlier.st_mode)) {
+    if (earlier.st_size == 0) {
+      unlink(path.c_str());
+    } else {
+      size_t number = 1;
+      while (std::filesystem::exists(fmt::format("{}.{}", path, number))) ++number;
+      replace_file(path, fmt::format("{}.{}", path, number));
+    }
+  }
+  return {path, O_WRONLY | O_CREAT | O_APPEND, owner_only};
+}
+
+std::string hex_of(std::string_view bytes) {
+  std::string hex;
+  for (const char byte : bytes) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return hex;
+}
+
+}  // namespace
+
+RejectFile::RejectFile(const std::string& path) : file_(create(path)) {}
+
+void RejectFile::write(const Chunk& chunk) const {
+  std::string lines;
+  for (const Event& event : chunk.results.events) {
+    const auto* rejection = std::get_if<Rejection>(&event.what);
+    if (rejection == nullptr) continue;
+    Json entry = Json::object({{"file", chunk.input->name()},
+                               {"line", Json::integer(chunk.input->line(event.line))},
+                               {"reason", rejection->problem.cause},
+                               {"text", rejection->text}});
+    if (!is_utf8(rejection->text)) entry.set("hex", hex_of(rejection->text));
+    lines += entry.dump() + '\n';
+  }
+  file_.write(lines);
+}
+
+}  // namespace distributary

@@ -1,0 +1,45 @@
+#include "engine/flow/replay.h"
+
+#include <utility>
+
+#include "engine/flow/emitter.h"
+#include "engine/flow/feed.h"
+#include "engine/flow/flow_graph.h"
+#include "engine/flow/run_state.h"
+
+namespace distributary {
+
+void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, const RunControls& controls,
+            Summary& summary) {
+  if (job.reject_file) claims.will_write(*job.reject_file, "the reject file");
+  job.sink->start(claims);
+  summary.total_input_bytes = source->total_bytes();
+
+  RunState state(job);
+  Emitter emitter(state, controls, summary);
+  Feed feed(std::move(source), *job.sink);
+  FlowGraph graph(state, feed, emitter, controls);
+  try {
+    graph.run();
+    if (const std::string owed = emitter.owed_activations(); !owed.empty()) {
+      feed.add_closing_chunk(owed);
+      graph.run();
+    }
+    for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
+  } catch (const Error& failure) {
+    clean_up_after(failure, controls, [&] { emitter.close(); });
+    throw;
+  }
+  emitter.close();
+  job.sink->commit();
+}
+
+void clean_up_after(const Error& failure, const RunControls& controls, const std::function<void()>& clean_up) {
+  try {
+    clean_up();
+  } catch (const Error& also) {
+    if (std::string_view(also.what()) != failure.what()) controls.warn(also.problems().front());
+  }
+}
+
+}  // namespace distributary

@@ -1,0 +1,285 @@
+#include "engine/flow/worker.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <utility>
+
+#include "engine/base/hash.h"
+#include "engine/base/unicode.h"
+#include "engine/json/strings.h"
+#include "engine/singer/damaged_line.h"
+#include "engine/singer/message_rules.h"
+
+namespace distributary {
+namespace {
+
+constexpr Notice non_finite{"non_finite_values", "NaN or Infinity, which JSON does not have, became null", ""};
+constexpr Notice unknown_message{
+    "unknown_messages", "a message has a type that Singer does not define; only Singer output passes it on", ""};
+
+// Files that were joined with `cat` have byte-order marks in the middle.
+const char* skip_blanks_and_marks(const char* at) {
+  for (at = skip_blanks(at); std::memcmp(at, "\xEF\xBB\xBF", 3) == 0;) at = skip_blanks(at + 3);
+  return at;
+}
+
+Json tree_of(std::string_view message) {
+  std::optional<Json> tree = Json::parse(message);
+  if (!tree) throw Error::data({"the message is nested too deeply", "remove the line"});
+  return std::move(*tree);
+}
+
+}  // namespace
+
+void Worker::process(Chunk& chunk) {
+  chunk.notes.restart();
+  chunk.encoded->clear();
+  chunk.results.clear();
+  chunk.results.streams = planner_.streams();
+  record_.chunk = &chunk;
+  record_.line = 0;
+  pass_ = ++record_.epoch;
+  batch_stream_ = nullptr;
+  if (chunk.batch) start_batch(*chunk.batch);
+
+  // A failure does not stop the loop: it may rest on a wrong guess, and then the ledger needs the SCHEMAs after it.
+  const bool known_utf8 = is_utf8(chunk.text.view().substr(chunk.start));
+  for (const char* at = chunk.text.data() + chunk.start; at != chunk.text.end(); ++at, ++record_.line) {
+    at = read_line(at, known_utf8);
+    if (chunk.results.cut) [[unlikely]]
+      break;
+  }
+  chunk.results.lines = record_.line;
+  chunk.encoded->seal(chunk);
+}
+
+inline const char* Worker::read_line(const char* line, bool known_utf8) {
+  if (!known_utf8 && !is_utf8(rest_of_line(line))) [[unlikely]] {
+    const std::string_view text = rest_of_line(line);
+    Message message;
+    if (batch_stream_ == nullptr) reader_.read(skip_blanks_and_marks(line), message, record_.row, record_.envelope);
+    reject_damaged(explain_encoding(text), text, message.type);
+    return line + text.size();
+  }
+  const char* at = *line == '{' ? line : skip_blanks_and_marks(line);
+  while (*at != '\n' && !record_.chunk->results.cut) at = read_message(line, at);
+  return at;
+}
+
+inline const char* Worker::read_message(const char* line, const char* at) {
+  Message message;
+  const char* end = nullptr;
+  if (batch_stream_ == nullptr) [[likely]] {
+    end = reader_.read(at, message, record_.row, record_.envelope);
+  } else if (*at == '{') {
+    message = {MessageType::record, true, batch_stream_};
+    record_.row.clear();
+    end = reader_.scanner().value(at, batch_stream_->root, record_.row);
+  }
+  // Archives that were joined without a newline have two messages on one line.
+  const char* next = end == nullptr || *end == '\n' ? end : skip_blanks_and_marks(end);
+  if (next == nullptr || (*next != '\n' && *next != '{')) [[unlikely]] {
+    const std::string_view text = rest_of_line(at);
+    const Scanner::Fault fault =
+        next == nullptr ? reader_.scanner().fault() : Scanner::Fault{next, "the end of the line"};
+    reject_damaged(explain_syntax(text, static_cast<size_t>(at - line), fault), text, message.type);
+    return at + text.size();
+  }
+  try {
+    if (message.type == MessageType::record && message.stream != nullptr && record_.row.size() != 0 &&
+        record_.row.root().kind == Kind::object) [[likely]] {
+      on_record(*message.stream, {at, end});
+    } else {
+      on_other_message(message, {at, end});
+    }
+  } catch (const Error& error) {
+    fail(error);
+  }
+  if (reader_.scanner().non_finite() != non_finite_counted_) [[unlikely]]
+    count_non_finite();
+  return next;
+}
+
+std::string_view Worker::rest_of_line(const char* at) const {
+  const std::string_view rest(at, record_.chunk->text.end());
+  return rest.substr(0, rest.find('\n'));
+}
+
+void Worker::start_batch(const BatchFiles& batch) {
+  batch_stream_ = &reader_.stream_named(batch.source);
+  batch_envelope_.clear();
+  batch_envelope_.append(batch.envelope + '\n');
+  Message none;
+  reader_.read(batch_envelope_.data(), none, record_.row, record_.envelope);
+}
+
+void Worker::count_non_finite() {
+  const uint64_t uncounted = reader_.scanner().non_finite() - non_finite_counted_;
+  non_finite_counted_ += uncounted;
+  if (!failed()) record_.count(non_finite, uncounted);
+}
+
+inline void Worker::on_record(const InputStream& stream, std::string_view text) {
+  Route* route = route_of(stream);
+  if (failed()) [[unlikely]]
+    return;
+  record_.scratch.clear();
+  const Outcome outcome =
+      route != nullptr ? route->push(record_) : record_.reject(explain_missing_schema(stream, MessageType::record));
+  if (outcome == Outcome::written) [[likely]]
+    return;
+  if (outcome == Outcome::filtered) {
+    ++record_.chunk->results.filtered;
+  } else {
+    reject({.problem = std::move(record_.problem), .text = text, .sources = {stream.name}});
+  }
+}
+
+void Worker::on_other_message(const Message& message, std::string_view text) {
+  if (std::optional<Problem> problem = check_message(message, record_.row, record_.envelope)) {
+    reject_damaged(std::move(*problem), text, message.type);
+  } else if (message.type == MessageType::schema) {
+    on_schema(*message.stream, text);
+  } else if (message.type == MessageType::activate_version) {
+    on_activation(*message.stream, text);
+  } else if (message.type == MessageType::batch) {
+    on_batch(message, text);
+  } else {
+    pass_on(message, text);
+  }
+}
+
+void Worker::on_schema(const InputStream& stream, std::string_view text) {
+  SchemaPtr& schema = schemas_[hash_of(text)];
+  if (!schema) {
+    schema = Schema::declared(tree_of(text));
+    planner_.weigh(stream.name, *schema);
+  }
+  const SchemaLedger::Entry& entry = state_.schemas.entry(record_.chunk->notes, stream.name);
+  if (entry.replaced && entry.current == schema) return;
+  replace_schema(stream, schema);
+  if (failed()) return;
+  if (Route* route = route_of(stream); route->reaches_sink()) route->open_run(record_);
+  record_.report(Declaration{stream.name});
+}
+
+void Worker::on_activation(const InputStream& stream, std::string_view text) {
+  const Route* route = route_of(stream);
+  if (failed()) return;
+  Activation activation{stream.name, tree_of(text), {}};
+  activation.message.erase("type");
+  activation.message.erase("stream");
+  if (route != nullptr && !route->reaches_sink()) route->recall(activation.recalled);
+  record_.report(std::move(activation));
+}
+
+void Worker::on_batch(const Message& message, std::string_view text) {
+  ChunkResults& results = record_.chunk->results;
+  const bool takes_batches = state_.job.sink->takes_batches();
+  // Where a chunk is cut must not depend on a guess, so it is cut even if no stage turns out to apply.
+  if (!takes_batches || !state_.scopes.empty()) {
+    results.cut = static_cast<size_t>(text.data() - record_.chunk->text.data()) + text.size();
+  }
+  const Route* route = route_of(*message.stream);
+  if (failed()) return;
+  if (route == nullptr) {
+    reject({.problem = explain_missing_schema(*message.stream, message.type),
+            .text = text,
+            .sources = {message.stream->name}});
+  } else if (takes_batches && !route->changes_records()) {
+    pass_on(message, text);
+  } else {
+    results.batch = batch_files(tree_of(text));
+  }
+}
+
+void Worker::pass_on(const Message& message, std::string_view text) {
+  if (failed()) return;
+  std::string repaired;
+  if (!message.usual_spelling || reader_.scanner().non_finite() != non_finite_counted_) {
+    Json tree = tree_of(text);
+    if (!message.usual_spelling) tree.set("type", name_of(message.type));
+    text = repaired = tree.dump();
+  }
+  if (message.type == MessageType::unknown) record_.count(unknown_message);
+  Encoded& encoded = *record_.chunk->encoded;
+  message.type == MessageType::state ? encoded.add_state(text) : encoded.add_other(text);
+}
+
+inline Route* Worker::route_of(const InputStream& stream) {
+  if (stream.index < routes_.size() && routes_[stream.index].pass == pass_) [[likely]]
+    return routes_[stream.index].current;
+  return find_route(stream);
+}
+
+Route* Worker::find_route(const InputStream& stream) {
+  SchemaLedger::Entry& entry = state_.schemas.entry(record_.chunk->notes, stream.name);
+  entry.relied_on = entry.relied_on || !entry.replaced;
+  if (failed()) return nullptr;
+  if (stream.index >= routes_.size()) routes_.resize(stream.index + 1);
+  Routes& routes = routes_[stream.index];
+  routes.current = nullptr;
+  if (const SchemaPtr& schema = entry.current ? entry.current : state_.job.missing_schema;
+      schema && schema != SchemaLedger::lost()) {
+    std::unique_ptr<Route>& route = routes.by_schema[schema->fingerprint()];
+    if (!route) {
+      planner_.weigh(stream.name, *schema);
+      route = std::make_unique<Route>(planner_.plan({stream.name, schema, stream.name, nullptr}));
+    }
+    routes.current = route.get();
+  }
+  routes.pass = pass_;
+  return routes.current;
+}
+
+void Worker::replace_schema(const InputStream& stream, SchemaPtr schema) {
+  SchemaLedger::Entry& entry = state_.schemas.entry(record_.chunk->notes, stream.name);
+  entry.current = std::move(schema);
+  entry.replaced = true;
+  if (stream.index < routes_.size()) routes_[stream.index].pass = 0;
+  ++record_.epoch;
+}
+
+Problem Worker::explain_missing_schema(const InputStream& stream, MessageType type) const {
+  if (state_.schemas.entry(record_.chunk->notes, stream.name).current == SchemaLedger::lost()) {
+    return {fmt::format("the SCHEMA of stream {} is unknown, as an earlier line that may have changed it was rejected",
+                        quote(stream.name)),
+            "repair that line, and replay it with the records that followed"};
+  }
+  return {fmt::format("{} for stream {}, which has had no SCHEMA", name_of(type), quote(stream.name)),
+          "put the stream's SCHEMA first, or set input.missing_schema to infer"};
+}
+
+void Worker::reject_damaged(Problem problem, std::string_view text, MessageType type) {
+  non_finite_counted_ = reader_.scanner().non_finite();
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  if (batch_stream_ != nullptr) {
+    reject({.problem = std::move(problem), .text = text, .sources = {batch_stream_->name}});
+    return;
+  }
+  Suspicion suspicion = suspect(text, type);
+  if (suspicion.schema && state_.job.reject_file) {
+    if (suspicion.streams.empty()) {
+      fail(Error::data({problem.cause + "; the line may be a SCHEMA, of a stream that it does not name",
+                        "repair or remove the line: later records could otherwise pass under a stale SCHEMA"}));
+    }
+    for (const std::string& name : suspicion.streams) replace_schema(reader_.stream_named(name), SchemaLedger::lost());
+  }
+  reject({std::move(problem), text, suspicion.record, suspicion.anything, std::move(suspicion.streams)});
+}
+
+void Worker::reject(Rejection rejection) {
+  if (failed()) return;
+  if (state_.job.reject_file) {
+    record_.report(std::move(rejection));
+  } else {
+    fail(Error::data(std::move(rejection.problem)));
+  }
+}
+
+void Worker::fail(const Error& error) {
+  if (!failed()) record_.chunk->results.failure = Failure{record_.line, error};
+}
+
+}  // namespace distributary

@@ -1,0 +1,72 @@
+// Processes chunks: reads each message and sends each record down its route, into the chunk's encoded output.
+//
+// Threads: one for each thread. Its caches only ever save time; no result depends on them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/flow/planner.h"
+#include "engine/flow/run_state.h"
+#include "engine/singer/message_reader.h"
+#include "engine/stage/chunk.h"
+#include "engine/stage/record.h"
+
+namespace distributary {
+
+class Worker {
+ public:
+  explicit Worker(RunState& state) : state_(state), planner_(state), reader_(planner_.fields()) {}
+
+  void process(Chunk& chunk);
+  // Whether it is time to replace this worker with a new one.
+  [[nodiscard]] bool overgrown() const { return planner_.overgrown(); }
+
+ private:
+  struct Routes {
+    Route* current = nullptr;
+    uint64_t pass = 0;  // The pass in which `current` was found.
+    std::unordered_map<uint64_t, std::unique_ptr<Route>> by_schema;
+  };
+
+  // Each returns where to go on from.
+  const char* read_line(const char* line, bool known_utf8);
+  const char* read_message(const char* line, const char* at);
+  [[nodiscard]] std::string_view rest_of_line(const char* at) const;
+
+  void start_batch(const BatchFiles& batch);
+  void count_non_finite();
+  void on_record(const InputStream& stream, std::string_view text);
+  void on_other_message(const Message& message, std::string_view text);
+  void on_schema(const InputStream& stream, std::string_view text);
+  void on_activation(const InputStream& stream, std::string_view text);
+  void on_batch(const Message& message, std::string_view text);
+  void pass_on(const Message& message, std::string_view text);
+
+  Route* route_of(const InputStream& stream);
+  Route* find_route(const InputStream& stream);
+  void replace_schema(const InputStream& stream, SchemaPtr schema);
+  [[nodiscard]] Problem explain_missing_schema(const InputStream& stream, MessageType type) const;
+
+  void reject_damaged(Problem problem, std::string_view text, MessageType type);
+  void reject(Rejection rejection);
+  void fail(const Error& error);
+  [[nodiscard]] bool failed() const { return record_.chunk->results.failure.has_value(); }
+
+  RunState& state_;
+  Planner planner_;
+  MessageReader reader_;
+  Record record_;
+  uint64_t pass_ = 0;
+  uint64_t non_finite_counted_ = 0;
+  std::vector<Routes> routes_;                       // By InputStream::index.
+  std::unordered_map<uint64_t, SchemaPtr> schemas_;  // By the hash of their message.
+  const InputStream* batch_stream_ = nullptr;
+  Buffer batch_envelope_;
+};
+
+}  // namespace distributary

@@ -1,0 +1,32 @@
+// Keeps a run from writing over a file that it reads, or from writing one file for two purposes.
+//
+// Threads: any.
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <variant>
+
+namespace distributary {
+
+class FileClaims {
+ public:
+  // Both throw if the file is already claimed in a way that conflicts. `-` is stdin or stdout.
+  void will_read(const std::string& path);
+  void will_write(const std::string& path, const std::string& purpose);
+
+ private:
+  // A file that exists is known by its inode, so that links and other spellings do not hide it.
+  using Identity = std::variant<std::pair<dev_t, ino_t>, std::string>;
+
+  void claim(const std::string& path, int standard_stream, const std::string& purpose);
+
+  std::mutex mutex_;
+  std::map<Identity, std::string> purposes_;
+};
+
+}  // namespace distributary

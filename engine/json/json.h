@@ -1,0 +1,74 @@
+// A JSON tree for schemas, registries and summaries. It keeps member order and every digit of a number.
+// Records never become trees: see Row.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/json/kind.h"
+
+namespace distributary {
+
+class Json {
+ public:
+  struct Member;
+
+  Json() = default;
+  Json(std::string text);
+  Json(std::string_view text);
+  Json(const char* text);
+  static Json boolean(bool value);
+  static Json integer(uint64_t value);
+  static Json number(std::string digits);
+  static Json array(std::vector<Json> items = {});
+  static Json object();
+  static Json object(std::vector<Member> members);
+  // Nothing, if `text` is not one JSON document.
+  static std::optional<Json> parse(std::string_view text);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
+  // A string's value, or the JSON text of another scalar.
+  [[nodiscard]] const std::string& text() const { return text_; }
+  // Both are empty for a value of another kind.
+  [[nodiscard]] const std::vector<Json>& items() const { return items_; }
+  [[nodiscard]] const std::vector<Member>& members() const { return members_; }
+  std::vector<Json>& items() { return items_; }
+  std::vector<Member>& members() { return members_; }
+
+  // These search the members one by one, so do not call them for each member of a large object.
+  [[nodiscard]] const Json* find(std::string_view name) const;
+  [[nodiscard]] Json* find(std::string_view name);
+  [[nodiscard]] const Json& operator[](std::string_view name) const;  // Null when absent.
+  Json& set(std::string_view name, Json value);
+  void erase(std::string_view name);
+
+  [[nodiscard]] std::string dump() const;
+  [[nodiscard]] std::string pretty() const;
+  // The same text for values that differ only in the order of members.
+  [[nodiscard]] std::string canonical() const;
+
+  bool operator==(const Json& other) const;
+
+ private:
+  friend class JsonBuilder;
+
+  Json(Kind kind, std::string text);
+
+  Kind kind_ = Kind::null;
+  std::string text_ = "null";
+  std::vector<Json> items_;
+  std::vector<Member> members_;
+};
+
+struct Json::Member {
+  std::string name;
+  Json value;
+
+  bool operator==(const Member&) const = default;
+};
+
+}  // namespace distributary

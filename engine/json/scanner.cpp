@@ -1,0 +1,157 @@
+#include "engine/json/scanner.h"
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/base/limits.h"
+
+namespace distributary {
+namespace {
+
+bool is_hex_digit(char byte) {
+  return is_ascii_digit(byte) || (to_ascii_lower(byte) >= 'a' && to_ascii_lower(byte) <= 'f');
+}
+
+bool starts(const char* at, std::string_view word) { return std::memcmp(at, word.data(), word.size()) == 0; }
+
+// Leaves one of each name among the members from `first` to the end of the row, as Python's JSON reader does.
+[[gnu::cold]] void merge_repeated_members(Row& row, Cell* first) {
+  const std::vector<Cell> cells(first, row.end());
+  std::unordered_map<const Field*, const Cell*> last_value;
+  for (size_t at = 0; at < cells.size(); at += cells[at].extent) last_value[cells[at].field] = &cells[at];
+  Cell* out = first;
+  for (size_t at = 0; at < cells.size(); at += cells[at].extent) {
+    if (const auto value = last_value.extract(cells[at].field))
+      out = std::copy_n(value.mapped(), value.mapped()->extent, out);
+  }
+  row.end_at(out);
+}
+
+}  // namespace
+
+template <class ScanContents>
+[[gnu::always_inline]] inline const char* Scanner::container(const char* start, Kind kind, Field* field, Row& row,
+                                                             const ScanContents& scan_contents) {
+  if (field->depth >= max_nesting) [[unlikely]]
+    return fail(start, "");
+  const size_t index = row.size();
+  const uint64_t repairs_before = repairs_;
+  row.add();
+  const char* end = scan_contents();
+  if (end == nullptr) [[unlikely]]
+    return nullptr;
+  row.begin()[index] = {field,
+                        repairs_ == repairs_before ? start : nullptr,
+                        static_cast<uint32_t>(end - start),
+                        static_cast<uint32_t>(row.size() - index),
+                        kind,
+                        false};
+  return end;
+}
+
+const char* Scanner::object(const char* start, Field* field, Row& row) {
+  return container(start, Kind::object, field, row, [&]() __attribute__((always_inline)) {
+    const size_t first = row.size();
+    const uint64_t serial = ++objects_;
+    bool repeated = false;
+    const char* end = members(start, field, [&](const char* at, Field* member) __attribute__((always_inline)) {
+      if (member->last_object == serial) [[unlikely]]
+        repeated = true;
+      member->last_object = serial;
+      return value(at, member, row);
+    });
+    if (repeated && end != nullptr) [[unlikely]] {
+      merge_repeated_members(row, row.begin() + first);
+      ++repairs_;
+    }
+    return end;
+  });
+}
+
+const char* Scanner::array(const char* start, Field* field, Row& row) {
+  return container(start, Kind::array, field, row, [&]() -> const char* {
+    const char* at = skip_blanks(start + 1);
+    if (*at == ']') return at + 1;
+    for (Field* items = fields_.items(field);; at = skip_blanks(at + 1)) {
+      at = value(at, items, row);
+      if (at == nullptr) return nullptr;
+      at = skip_blanks(at);
+      if (*at == ']') return at + 1;
+      if (*at != ',') return fail(at, "',' or ']'");
+    }
+  });
+}
+
+const char* Scanner::rarer_value(const char* at, Field* field, Row& row) {
+  const auto word = [&](Kind kind, size_t size) {
+    row.add() = Cell::scalar(field, kind, {at, size});
+    return at + size;
+  };
+  if (starts(at, "null")) return word(Kind::null, 4);
+  if (*at == '[') return array(at, field, row);
+  if (starts(at, "true")) return word(Kind::boolean, 4);
+  if (starts(at, "false")) return word(Kind::boolean, 5);
+  if (is_blank(*at)) return value(skip_blanks(at), field, row);
+  for (const std::string_view spelling : {"NaN", "Infinity", "-Infinity"}) {
+    if (!starts(at, spelling)) continue;
+    row.add() = Cell::null(field);
+    ++non_finite_;
+    ++repairs_;
+    return at + spelling.size();
+  }
+  return fail(at, "a value");
+}
+
+const char* Scanner::escape(const char* at) {
+  if (*at != '\\')
+    return fail(at, *at == '\n' || *at == '\r' ? "a closing quote" : "a control character to be escaped");
+  switch (at[1]) {
+    case '"':
+    case '\\':
+    case '/':
+    case 'b':
+    case 'f':
+    case 'n':
+    case 'r':
+    case 't':
+      return at + 2;
+    case 'u':
+      return std::all_of(at + 2, at + 6, is_hex_digit) ? at + 6 : fail(at + 2, "four hex digits after \\u");
+    default:
+      return fail(at + 1, "one of \" \\ / b f n r t u after a backslash");
+  }
+}
+
+const char* Scanner::unexpected_key(const char* lead, Field* parent, Field*& expected) {
+  // Most often an optional member was left out, and the one after it stands here.
+  if (Field* after = expected->next; after != nullptr && after->leads(lead)) {
+    expected = after;
+    return lead + after->lead_size;
+  }
+  const char* key = skip_blanks(lead);
+  if (*key != '"') return fail(key, "a member name in double quotes");
+  bool escaped = false;
+  const char* at = string(key, escaped);
+  if (at == nullptr) return nullptr;
+  const std::string_view name = Cell::scalar(nullptr, Kind::string, {key, at}, escaped).string(decoded_key_);
+  at = skip_blanks(at);
+  if (*at != ':') return fail(at, "':'");
+  at = skip_blanks(at + 1);
+
+  expected = fields_.member(parent, name);
+  if (const auto size = static_cast<uint32_t>(at - lead); size <= expected->lead.size()) {
+    std::memcpy(expected->lead.data(), lead, expected->lead.size());
+    expected->lead_size = size;
+    expected->lead_bits = ~0U >> (expected->lead.size() - size);
+  }
+  return at;
+}
+
+const char* Scanner::fail(const char* at, std::string_view expected) {
+  fault_ = {at, expected};
+  return nullptr;
+}
+
+}  // namespace distributary

@@ -1,0 +1,62 @@
+// What a SCHEMA message says, apart from the stream's name. Immutable, and so shared freely between threads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/json/json.h"
+#include "engine/json/kind.h"
+#include "engine/json/path.h"
+
+namespace distributary {
+
+class Schema;
+using SchemaPtr = std::shared_ptr<const Schema>;
+
+class Schema {
+ public:
+  // How much the input said about the records. Properties that stages add do not change this.
+  enum class Knowledge { properties_declared, no_properties, inferred };
+
+  // `message` holds every member of the SCHEMA message but `type` and `stream`.
+  Schema(Json message, Knowledge knowledge);
+  static SchemaPtr declared(Json message);
+  // For a stream with no SCHEMA, whose properties are found from its records.
+  static SchemaPtr to_infer(const std::vector<std::string>& keys);
+
+  [[nodiscard]] const Json& message() const { return message_; }
+  [[nodiscard]] const Json& body() const { return message_["schema"]; }
+  [[nodiscard]] Knowledge knowledge() const { return knowledge_; }
+  [[nodiscard]] std::vector<std::string> keys() const;
+  // message(), as JSON.
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+  [[nodiscard]] uint64_t fingerprint() const { return fingerprint_; }
+  // Ignores the order of members, which is no change worth sending.
+  [[nodiscard]] uint64_t value_fingerprint() const { return value_fingerprint_; }
+
+  // The schema of the property at `path`, or null if none is declared.
+  [[nodiscard]] const Json* property(const Path& path) const;
+  // `path`, unless it is undeclared and a top-level name is spelled with those very dots.
+  [[nodiscard]] Path resolve(const Path& path) const;
+  // Every declared path, dotted.
+  [[nodiscard]] std::vector<std::string> paths() const;
+
+ private:
+  Json message_;
+  Knowledge knowledge_;
+  std::string text_;
+  uint64_t fingerprint_;
+  uint64_t value_fingerprint_;
+};
+
+// The kinds of value that a property's schema may allow. It errs towards too many.
+[[nodiscard]] Kinds allowed_kinds(const Json& property);
+// The names in a member such as `key_properties`, which may be a list, one name or null.
+[[nodiscard]] std::vector<std::string> names_in(const Json& list);
+// What a `$ref` within `root` points at, or null.
+[[nodiscard]] const Json* referent(const Json& root, const Json& reference);
+
+}  // namespace distributary

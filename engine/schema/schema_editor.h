@@ -1,0 +1,42 @@
+// Derives one schema from another. Records that fitted the old one must fit the new one once a stage has edited them,
+// so keywords that constrain an edited object as a whole (`minProperties`, `dependentRequired`, `if`) are given up.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/json/json.h"
+#include "engine/json/path.h"
+#include "engine/schema/schema.h"
+
+namespace distributary {
+
+class SchemaEditor {
+ public:
+  // A top-level name's new name, or nothing to drop it.
+  using Rename = std::function<std::optional<std::string>(const std::string&)>;
+
+  explicit SchemaEditor(const Schema& original);
+
+  Json& body() { return *message_.find("schema"); }
+  Json& properties();
+
+  void rename_required(const Rename& rename);
+  void rename_keys(const Rename& rename);
+  void rename_bookmarks(const Rename& rename);
+  // These two reach `properties`, `required`, the keys and the bookmarks.
+  void rename(const std::string& from, const std::string& to);
+  void remove(const Path& path);
+
+  SchemaPtr finish();
+
+ private:
+  void rename_everywhere(const Rename& rename);
+
+  const Schema& original_;
+  Json message_;
+};
+
+}  // namespace distributary

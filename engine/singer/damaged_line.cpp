@@ -1,0 +1,94 @@
+#include "engine/singer/damaged_line.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/base/limits.h"
+#include "engine/base/unicode.h"
+#include "engine/json/json.h"
+
+namespace distributary {
+namespace {
+
+constexpr const char* or_set_aside = ", or set errors.reject_file to put bad lines aside";
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool looks_like_utf16(std::string_view line) {
+  return line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF") || line.starts_with({"{\0\"\0", 4}) ||
+         line.starts_with({"\0{\0\"", 4});
+}
+
+Problem utf16() { return {"the text is UTF-16, and JSON must be UTF-8", "convert it: iconv -f UTF-16 -t UTF-8 FILE"}; }
+
+std::vector<std::string> streams_named_in(std::string_view line) {
+  constexpr std::string_view key = R"("stream")";
+  std::vector<std::string> names;
+  for (size_t at = line.find(key); at != std::string_view::npos; at = line.find(key, at + 1)) {
+    const size_t open = line.find_first_not_of(" \t:", at + key.size());
+    if (open == std::string_view::npos || line[open] != '"') continue;
+    size_t close = open + 1;
+    while (close < line.size() && line[close] != '"') close += line[close] == '\\' ? 2U : 1U;
+    // A name that was cut off runs on into the next message, and then nothing proper follows it.
+    const size_t next = line.find_first_not_of(" \t\r", close + 1);
+    if (next != std::string_view::npos && line[next] != ',' && line[next] != '}') return {};
+    const std::optional<Json> name = Json::parse(line.substr(open, close + 1 - open));
+    if (!name) return {};
+    names.push_back(name->text());
+  }
+  return names;
+}
+
+}  // namespace
+
+Problem explain_encoding(std::string_view line) {
+  if (looks_like_utf16(line)) return utf16();
+  for (const std::string_view magic : {"BZh", "\xFD\x37zXZ", "PK\x03\x04", "PAR1", "\x04\x22\x4D\x18"}) {
+    if (line.starts_with(magic))
+      return {"this is a binary file, and not gzip or zstd", "unpack it to lines of JSON first"};
+  }
+  return {"the line is not valid UTF-8",
+          fmt::format("convert the file, for instance with iconv -f WINDOWS-1252 -t UTF-8{}", or_set_aside)};
+}
+
+Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Fault& fault) {
+  if (looks_like_utf16(line)) return utf16();
+  if (line.starts_with("[{") || line.substr(0, line.find_last_not_of(" \t\r") + 1) == "[" || line.starts_with("[ {")) {
+    return {"this is a JSON array, but the input must have one object on each line", "convert it: jq -c '.[]' FILE"};
+  }
+  if (!line.starts_with('{')) {
+    return {"the line is not a JSON object",
+            fmt::format("if it is a tap's log line, have the tap log to stderr; otherwise remove it{}", or_set_aside)};
+  }
+  if (fault.expected.empty()) {
+    return {fmt::format("values are nested more than {} deep", max_nesting),
+            fmt::format("remove the line{}", or_set_aside)};
+  }
+  if (line.find_first_not_of(" \t\r", 1) == std::string_view::npos) {
+    return {"the JSON is pretty-printed, but the input must have one object on each line", "convert it: jq -c . FILE"};
+  }
+  const auto offset = static_cast<size_t>(fault.at - line.data());
+  if (line.find_first_not_of('\r', offset) == std::string_view::npos) {
+    return {fmt::format("invalid JSON: the line is cut off; expected {}", fault.expected),
+            fmt::format("restore the line from a complete copy{}", or_set_aside)};
+  }
+  return {fmt::format("invalid JSON at byte {}: expected {}", indent + offset + 1, fault.expected),
+          fmt::format("correct the line{}", or_set_aside)};
+}
+
+Suspicion suspect(std::string_view line, MessageType type) {
+  const bool untyped = type == MessageType::missing;
+  const bool names_record = contains(line, R"("record")") || contains(line, R"("REC)");
+  Suspicion suspicion;
+  suspicion.schema = type == MessageType::schema || contains(line, R"("SCHEMA")") ||
+                     contains(line, R"("key_properties")") ||
+                     (untyped && !names_record && (contains(line, R"("SCH)") || contains(line, R"("schema")")));
+  suspicion.anything = untyped && !names_record && !suspicion.schema &&
+                       line.find_first_of(std::string_view("{}\0", 3)) != std::string_view::npos;
+  suspicion.record = type == MessageType::record || type == MessageType::batch || names_record || suspicion.anything;
+  suspicion.streams = streams_named_in(line);
+  return suspicion;
+}
+
+}  // namespace distributary

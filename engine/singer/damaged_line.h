@@ -1,0 +1,30 @@
+// Works out what is wrong with a line that cannot be read, and what it may have been.
+//
+// Messages give a column but never quote the line, which may hold data that the pipeline is there to remove.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "engine/json/scanner.h"
+#include "engine/singer/message_reader.h"
+
+namespace distributary {
+
+[[nodiscard]] Problem explain_encoding(std::string_view line);
+// `line` starts at the value that was being read, which is `indent` bytes into the real line.
+[[nodiscard]] Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Fault& fault);
+
+struct Suspicion {
+  bool record = false;
+  bool schema = false;
+  bool anything = false;             // It starts like a message, and too little is left to say which.
+  std::vector<std::string> streams;  // Every stream that it names.
+};
+
+// `type` is as much as could be read. The line may be one message cut off and joined to the next.
+[[nodiscard]] Suspicion suspect(std::string_view line, MessageType type);
+
+}  // namespace distributary

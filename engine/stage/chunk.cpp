@@ -1,0 +1,37 @@
+#include "engine/stage/chunk.h"
+
+namespace distributary {
+
+void ChunkResults::clear() {
+  runs.clear();
+  events.clear();
+  tallies.clear();
+  lines = 0;
+  filtered = 0;
+  failure.reset();
+  cut.reset();
+  batch.reset();
+  streams.reset();
+}
+
+void Chunk::recycle() {
+  input.reset();
+  range.reset();
+  text.recycle();
+  start = 0;
+  input_bytes = 0;
+  read_failure.reset();
+  batch.reset();
+  closing = false;
+  notes.clear();
+  encoded->clear();
+  results.clear();
+}
+
+void Chunk::keep_lines(uint32_t count) {
+  size_t end = start;
+  for (uint32_t line = 0; line < count; ++line) end = text.view().find('\n', end) + 1;
+  text.end_at(text.data() + end);
+}
+
+}  // namespace distributary

@@ -1,0 +1,173 @@
+// The unit of work: some whole lines of one input, and all that processing them gave.
+//
+// A chunk may be processed more than once (see ledger.h), so a worker's only effects are the results in here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "engine/base/buffer.h"
+#include "engine/base/error.h"
+#include "engine/json/json.h"
+#include "engine/stage/ledger.h"
+#include "engine/stage/stream.h"
+
+namespace distributary {
+
+struct Chunk;
+class FieldWatch;
+
+struct Range {
+  uint64_t begin;
+  uint64_t end;
+};
+
+// One file or pipe.
+class Input {
+ public:
+  explicit Input(std::string name) : name_(std::move(name)) {}
+  virtual ~Input() = default;
+
+  // Fills in the text of a chunk that its source handed out as a range. Runs on many workers at once.
+  virtual void load(Chunk& /*chunk*/, Range /*range*/) const {}
+
+  // Only the emitter knows line numbers, as only it has seen every chunk before this one.
+  [[nodiscard]] std::string place(uint32_t line_in_chunk) const {
+    return name_ + ':' + std::to_string(line(line_in_chunk));
+  }
+  [[nodiscard]] uint64_t line(uint32_t line_in_chunk) const { return lines_done_ + line_in_chunk + 1; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  void count_lines(uint32_t lines) { lines_done_ += lines; }
+
+ private:
+  std::string name_;
+  uint64_t lines_done_ = 0;
+};
+
+// A chunk's records in the form that a sink writes, built by a worker.
+class Encoded {
+ public:
+  virtual ~Encoded() = default;
+
+  virtual void clear() = 0;
+  // The current end, in any unit that the sink likes.
+  [[nodiscard]] virtual size_t position() const = 0;
+  // Each is given a whole message, without a newline.
+  virtual void add_state(std::string_view message) = 0;
+  virtual void add_other(std::string_view message) = 0;
+  // The chunk is complete. This is the last chance to do work in parallel.
+  virtual void seal(const Chunk& /*chunk*/) {}
+};
+
+// The records of a chunk that went to one stream under one schema. Other streams' records may lie between them.
+struct Run {
+  const Stream* stream;
+  uint64_t schema;  // Its value_fingerprint, here so that the emitter need not follow pointers.
+  size_t position;  // Of the first record, in the encoded output.
+  uint32_t stream_id;
+  uint32_t line;
+  uint32_t records;
+};
+
+struct Declaration {
+  std::string source;
+};
+
+struct Activation {
+  std::string source;
+  Json message;                         // All but `type` and `stream`.
+  std::vector<const Stream*> recalled;  // Derived streams that earlier runs wrote.
+};
+
+struct Rejection {
+  Problem problem;
+  std::string_view text;
+  bool may_be_record = true;
+  bool may_be_unnoticed_schema = false;
+  std::vector<std::string> sources = {};  // Whose record it may be; empty for anyone's.
+};
+
+struct Sighting {
+  FieldWatch* watch;
+  std::optional<Problem> miss;  // Absent when the field was there.
+};
+
+// Something that the emitter must act on, at its place among the runs.
+struct Event {
+  using What = std::variant<Declaration, Activation, Rejection, Sighting>;
+
+  uint32_t line;
+  size_t position;
+  size_t runs_before;
+  What what;
+};
+
+// A kind of thing worth counting and warning about. Each is a constant with static storage.
+struct Notice {
+  std::string_view name;  // Its key in the summary.
+  std::string_view what;
+  std::string_view remedy;
+};
+
+struct Tally {
+  const Notice* notice;
+  uint64_t count;
+  uint32_t first_line;
+};
+
+// The files that a BATCH message lists.
+struct BatchFiles {
+  std::string source;
+  std::vector<std::string> paths;
+  std::string envelope;  // A JSON object of the members that each record's message gets.
+  std::string place;
+};
+
+struct Failure {
+  uint32_t line;
+  Error error;
+};
+
+struct ChunkResults {
+  std::vector<Run> runs;
+  std::vector<Event> events;
+  std::vector<Tally> tallies;
+  uint32_t lines = 0;
+  uint64_t filtered = 0;
+  std::optional<Failure> failure;       // The results hold what came before it, and nothing after.
+  std::optional<size_t> cut;            // Where in the text processing stopped, after a BATCH message.
+  std::optional<BatchFiles> batch;      // What to read before going on from the cut.
+  std::shared_ptr<const void> streams;  // Keeps every Stream named above alive.
+
+  void clear();
+};
+
+struct Chunk {
+  // Set by the source.
+  std::shared_ptr<Input> input;
+  std::optional<Range> range;         // Set until Input::load has run.
+  Buffer text;                        // Empty, or ends in '\n'.
+  size_t start = 0;                   // Text before this belongs to another chunk.
+  uint64_t input_bytes = 0;           // As stored, for progress.
+  std::optional<Error> read_failure;  // What stopped the source after this text.
+
+  // Set by the engine.
+  size_t sequence = 0;
+  size_t weight = 0;                        // What it counts for in the bound on bytes in flight.
+  std::shared_ptr<const BatchFiles> batch;  // Set when the lines are a batch file's bare records.
+  bool closing = false;                     // The engine's own last chunk: see Activations::owed().
+  LedgerNotes notes;
+  std::unique_ptr<Encoded> encoded;
+  ChunkResults results;
+
+  void recycle();
+  void keep_lines(uint32_t count);
+};
+
+}  // namespace distributary

@@ -1,0 +1,113 @@
+// A record on its way through the stages, and the steps and routes that carry it. All of it belongs to one worker.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/base/arena.h"
+#include "engine/base/error.h"
+#include "engine/json/row.h"
+#include "engine/stage/chunk.h"
+#include "engine/stage/stream.h"
+
+namespace distributary {
+
+class Route;
+
+enum class Outcome : uint8_t { passed, written, filtered, rejected };
+
+struct Record {
+  Row row;
+  Row envelope;   // The message's members other than `type`, `stream` and `record`.
+  Arena scratch;  // For text that steps make; cleared for each record.
+
+  Route* route = nullptr;
+  Chunk* chunk = nullptr;
+  uint32_t line = 0;   // Within the chunk.
+  uint64_t epoch = 0;  // Changes with each pass over a chunk, and whenever a schema changes within one.
+  Problem problem;
+
+  [[gnu::cold]] Outcome reject(Problem why) {
+    problem = std::move(why);
+    return Outcome::rejected;
+  }
+  void count(const Notice& notice, uint64_t times = 1) const;
+  void report(Event::What what) const;
+};
+
+// One stage's plan for the records of one schema.
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  // Edits the record and lets it pass, or ends its journey: by filtering it, rejecting it, or pushing it down another
+  // route and returning that outcome. A thrown Error ends the run, reject file or not.
+  virtual Outcome apply(Record& record) = 0;
+  // For a step that reroutes: adds the streams that an ACTIVATE_VERSION must reach though this run may not name them.
+  virtual void recall(std::vector<const Stream*>& /*streams*/) {}
+};
+
+// The steps that remain for a stream. Streams with the same schema share one.
+struct Chain {
+  std::vector<Step*> steps;
+  Step* sink = nullptr;  // Null when the last step reroutes.
+
+  auto operator<=>(const Chain&) const = default;
+};
+
+// The way from some point of the pipeline to the sink, or to the next step that reroutes, for one stream.
+class Route {
+ public:
+  Route(const Chain& chain, const Stream& stream, std::string_view label)
+      : chain_(&chain), stream_(&stream), label_(label), schema_(stream.schema->value_fingerprint()), id_(stream.id) {}
+
+  Outcome push(Record& record) {
+    record.route = this;
+    for (Step* step : chain_->steps) {
+      if (const Outcome outcome = step->apply(record); outcome != Outcome::passed) return outcome;
+    }
+    ++open_run(record).records;
+    return chain_->sink->apply(record);
+  }
+
+  // Has the emitter send the stream's SCHEMA at this point, if it has not been sent.
+  Run& open_run(const Record& record) {
+    std::vector<Run>& runs = record.chunk->results.runs;
+    if (epoch_ != record.epoch) {
+      epoch_ = record.epoch;
+      run_ = static_cast<uint32_t>(runs.size());
+      runs.push_back({stream_, schema_, record.chunk->encoded->position(), id_, record.line, 0});
+    }
+    return runs[run_];
+  }
+
+  void recall(std::vector<const Stream*>& streams) const {
+    if (reaches_sink()) {
+      streams.push_back(stream_);
+    } else {
+      chain_->steps.back()->recall(streams);
+    }
+  }
+
+  [[nodiscard]] bool reaches_sink() const { return chain_->sink != nullptr; }
+  [[nodiscard]] bool changes_records() const { return !chain_->steps.empty(); }
+  // The stream as it is at the end of the route; the name is the same all along.
+  [[nodiscard]] const Stream& stream() const { return *stream_; }
+  // What Sink::label gave for the stream, padded.
+  [[nodiscard]] std::string_view label() const { return label_; }
+  // The current record's place in the chunk's runs. For sinks.
+  [[nodiscard]] uint32_t run() const { return run_; }
+
+ private:
+  const Chain* chain_;
+  const Stream* stream_;
+  std::string_view label_;
+  uint64_t schema_;
+  uint64_t epoch_ = 0;
+  uint32_t id_;
+  uint32_t run_ = 0;
+};
+
+}  // namespace distributary

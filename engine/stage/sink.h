@@ -1,0 +1,45 @@
+// A destination. Workers encode records through its Steps; the emitter then hands it each chunk in input order.
+//
+// Threads: the const methods run on many workers at once, the others serially.
+// Failure: any method may throw. A sink destroyed before commit() leaves no file behind.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "engine/io/file_claims.h"
+#include "engine/json/json.h"
+#include "engine/stage/chunk.h"
+#include "engine/stage/record.h"
+#include "engine/stage/stream.h"
+
+namespace distributary {
+
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  [[nodiscard]] virtual std::string describe() const = 0;
+  // Whether a BATCH message can stand for its records in this output.
+  [[nodiscard]] virtual bool takes_batches() const { return false; }
+
+  [[nodiscard]] virtual std::unique_ptr<Encoded> make_encoded() const = 0;
+  // The step adds a record to its chunk's Encoded and returns Outcome::written.
+  [[nodiscard]] virtual std::unique_ptr<Step> bind(const SchemaPtr& schema) const = 0;
+  // Text that the step needs for every record of a stream; it gets it back from Route::label().
+  [[nodiscard]] virtual std::string label(const std::string& /*stream*/) const { return {}; }
+
+  // Called once, before any input is read.
+  virtual void start(FileClaims& claims) = 0;
+  // The calls below that follow belong at `position` of `encoded`.
+  virtual void advance(const Encoded& /*encoded*/, size_t /*position*/) {}
+  // A stream has appeared, or its schema has changed.
+  virtual void declare(const Stream& stream) = 0;
+  virtual void activate(const std::string& /*stream*/, const Json& /*message*/) {}
+  // Takes what is left of the chunk.
+  virtual void write(const Chunk& chunk) = 0;
+  virtual void commit() = 0;
+};
+
+}  // namespace distributary

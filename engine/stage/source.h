@@ -1,0 +1,32 @@
+// Where chunks come from.
+//
+// Threads: called serially, though not always from the same thread.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/stage/chunk.h"
+
+namespace distributary {
+
+class Source {
+ public:
+  // next() returns within about this long, with an empty chunk if need be, so that a slow pipe holds nothing up.
+  static constexpr std::chrono::milliseconds patience{40};
+
+  virtual ~Source() = default;
+
+  // Fills in an empty chunk, or returns false at the end. A thrown Error ends the run after all earlier chunks.
+  virtual bool next(Chunk& chunk) = 0;
+  // The sum of every chunk's input_bytes, when that is known beforehand.
+  [[nodiscard]] virtual std::optional<uint64_t> total_bytes() const = 0;
+  // A source of the files that a BATCH message lists.
+  [[nodiscard]] virtual std::unique_ptr<Source> open_batch(const std::vector<std::string>& paths) const = 0;
+};
+
+}  // namespace distributary

@@ -1,0 +1,65 @@
+// A transform: fixed settings, from which each worker gets a Step for each schema.
+//
+// Threads:  the const methods run on many workers at once.
+// Order:    a Step sees records in no particular order, and may see one twice. Use a Ledger for what depends on order.
+// Failure:  option mistakes go to Options::refuse; a schema that the stage cannot take is an Error thrown by bind().
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/json/field.h"
+#include "engine/json/path.h"
+#include "engine/stage/ledger.h"
+#include "engine/stage/record.h"
+#include "engine/stage/stream.h"
+
+namespace distributary {
+
+// What a stage is given to build a Step with.
+struct Binding {
+  Deriver* deriver;                           // The stage's own, to put in an Origin.
+  const Stream& stream;                       // Unless the stage reroutes, only its schema may shape the step.
+  FieldTable& fields;                         // The worker's own; outlives the step.
+  std::function<Route(Stream)> route_onward;  // Plans the rest of the pipeline for a stream. A step may keep it.
+};
+
+struct Bound {
+  std::unique_ptr<Step> step;  // Null when the stage leaves this schema's records alone.
+  SchemaPtr schema;            // Of the records that the step lets pass; null when it reroutes them all.
+};
+
+// For a step that knows its own output schema.
+template <class StepType>
+Bound bound_to(std::unique_ptr<StepType> step) {
+  SchemaPtr schema = step->schema();
+  return {std::move(step), std::move(schema)};
+}
+
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  // The settings in force, on one line, for `explain`.
+  [[nodiscard]] virtual std::string describe() const = 0;
+  [[nodiscard]] virtual Bound bind(const Binding& binding) const = 0;
+
+  // The fields that the user named for this stage to read. The engine passes over streams that cannot have them, and
+  // reports those that no stream has.
+  [[nodiscard]] virtual std::vector<Path> reads() const { return {}; }
+  virtual Ledger* ledger() { return nullptr; }
+  virtual Deriver* deriver() { return nullptr; }
+};
+
+// A stage as it stands in a pipeline.
+struct PlacedStage {
+  std::unique_ptr<Stage> stage;
+  std::string name;
+  std::string place;
+  std::vector<std::string> streams;  // Globs; empty for all.
+};
+
+}  // namespace distributary
