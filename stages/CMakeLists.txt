@@ -1,0 +1,16 @@
+find_library(CCTZ_LIBRARY cctz REQUIRED)
+
+# Each folder is a library of its own that links the engine and no other stage.
+add_library(distributary_stages INTERFACE)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(stage IN LISTS entries)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${stage})
+    file(GLOB sources CONFIGURE_DEPENDS ${stage}/*.cpp)
+    add_library(distributary_${stage} STATIC ${sources})
+    target_link_libraries(distributary_${stage} PUBLIC distributary_engine)
+    target_link_libraries(distributary_stages INTERFACE distributary_${stage})
+  endif()
+endforeach()
+
+target_link_libraries(distributary_archive PRIVATE PkgConfig::isal PkgConfig::zstd)
+target_link_libraries(distributary_add_time PRIVATE ${CCTZ_LIBRARY})

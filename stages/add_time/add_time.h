@@ -1,0 +1,13 @@
+// add_time: appends a time column, with the options of Embulk's filter of that name.
+#pragma once
+
+#include <memory>
+
+#include "engine/base/options.h"
+#include "engine/stage/stage.h"
+
+namespace distributary {
+
+[[nodiscard]] std::unique_ptr<Stage> make_add_time(Options& options);
+
+}  // namespace distributary

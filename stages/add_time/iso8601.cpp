@@ -1,0 +1,49 @@
+#include "stages/add_time/iso8601.h"
+
+#include "engine/json/vector16.h"
+#include "stages/add_time/time_text.h"
+
+namespace distributary {
+namespace {
+
+unsigned two_digits(const char* at) {
+  return static_cast<unsigned>(at[0] - '0') * 10 + static_cast<unsigned>(at[1] - '0');
+}
+
+// Whether the first 16 bytes are `YYYY-MM-DDTHH:MM`.
+bool starts_with_date_and_minute(const char* text) {
+  constexpr uint32_t separator_bit = 1U << 10;
+  const Vector16 excess = load16(text) - load16("0000-00-00T00:00");
+  const uint32_t fitting = bits_of(excess <= Vector16{9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 0, 9, 9, 0, 9, 9});
+  return fitting == 0xFFFF || ((fitting | separator_bit) == 0xFFFF && (text[10] == ' ' || text[10] == 't'));
+}
+
+}  // namespace
+
+std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_zone) {
+  if (text.size() < 16 || !starts_with_date_and_minute(text.data())) return std::nullopt;
+  const char* head = text.data();
+  text.remove_prefix(16);
+  int64_t second = 0;
+  int64_t nanos = 0;
+  if (text.size() >= 3 && text[0] == ':' && is_ascii_digit(text[1]) && is_ascii_digit(text[2])) {
+    second = two_digits(text.data() + 1);
+    text.remove_prefix(3);
+    if (take(text, '.') || take(text, ',')) nanos = take_fraction(text, any_length).value_or(-1);
+  }
+  const std::optional<int64_t> days =
+      Date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)}.days_since_1970();
+  const std::optional<int64_t> time = seconds_into_day(two_digits(head + 11), two_digits(head + 14), second, nanos);
+  if (!days || !time || nanos < 0) return std::nullopt;
+  const int64_t local = *days * seconds_per_day + *time;
+
+  if (text == "Z" || text == "+00:00") return Instant{local, nanos};
+  skip_spaces(text);
+  if (text.empty()) return Instant{default_zone.to_utc(local), nanos};
+  const std::optional<int64_t> offset = take_offset(text);
+  skip_spaces(text);
+  if (!offset || !text.empty()) return std::nullopt;
+  return Instant{local - *offset, nanos};
+}
+
+}  // namespace distributary

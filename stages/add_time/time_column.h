@@ -1,0 +1,59 @@
+// The column that add_time appends, and what happens to an old column of the same name.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_set>
+
+#include "engine/base/arena.h"
+#include "engine/base/options.h"
+#include "engine/stage/stage.h"
+#include "stages/add_time/instant.h"
+
+namespace distributary {
+
+struct TimeColumn {
+  explicit TimeColumn(Options& block);
+
+  // The JSON for an instant, kept in `text`. Nothing if the column cannot hold it.
+  [[nodiscard]] std::optional<std::string_view> format(Instant instant, Arena& text) const;
+  [[nodiscard]] std::string describe() const;
+
+  std::string name;
+  bool is_long;
+  TimeUnit unit;
+};
+
+// Appends the column to the records of one schema.
+class ColumnAppender {
+ public:
+  ColumnAppender(const TimeColumn& column, const Binding& binding);
+
+  [[nodiscard]] const SchemaPtr& schema() const { return schema_; }
+
+  // `json` is what TimeColumn::format gave, or nothing for a null.
+  void append(Record& record, std::optional<std::string_view> json) {
+    if (declared_rename_ || namesake_.find(record.row) != nullptr) [[unlikely]]
+      make_room(record);
+    record.row.add_member() = json ? Cell::scalar(field_, kind_, *json) : Cell::null(field_);
+  }
+
+ private:
+  struct Rename {
+    std::string name;
+    FieldFinder finder;
+  };
+
+  void make_room(Record& record);
+  void move_aside(Row& row, Cell& member);
+
+  FieldTable& fields_;
+  Field* field_;
+  Kind kind_;
+  FieldFinder namesake_;
+  std::unordered_set<std::string> declared_;
+  std::optional<Rename> declared_rename_;
+  SchemaPtr schema_;
+};
+
+}  // namespace distributary

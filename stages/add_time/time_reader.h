@@ -1,0 +1,44 @@
+// Reads times as a `from_column` or `from_value` block says: integers in a unit, and text by a format.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/options.h"
+#include "stages/add_time/instant.h"
+#include "stages/add_time/iso8601.h"
+#include "stages/add_time/time_format.h"
+
+namespace distributary {
+
+class TimeReader {
+ public:
+  explicit TimeReader(Options& block);
+
+  [[nodiscard]] std::optional<Instant> from_integer(std::string_view digits) const;
+  [[nodiscard]] std::optional<Instant> from_text(std::string_view text) const {
+    if (format_.empty()) {
+      if (const std::optional<Instant> instant = parse_iso8601(text, defaults_.zone)) return instant;
+    }
+    return by_formats(text);
+  }
+
+  // Completes "... does not match".
+  [[nodiscard]] std::string expectation() const;
+  [[nodiscard]] const std::string& unit_name() const;
+
+ private:
+  [[nodiscard]] std::optional<Instant> by_formats(std::string_view text) const;
+
+  TimeUnit unit_;
+  TimeDefaults defaults_;
+  std::string format_;  // Empty if the user gave none.
+  std::vector<TimeFormat> formats_;
+};
+
+[[nodiscard]] TimeUnit read_unit(Options& block);
+[[nodiscard]] const std::string& name_of(TimeUnit unit);
+
+}  // namespace distributary

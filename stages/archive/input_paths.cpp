@@ -1,0 +1,107 @@
+#include "stages/archive/input_paths.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "engine/base/error.h"
+#include "engine/base/names.h"
+
+namespace distributary {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_hidden(const fs::path& name) { return name.native().starts_with('.'); }
+
+bool is_folder(const fs::path& path) {
+  std::error_code unreadable;  // Then it is taken for a file, and opening it will say what is wrong.
+  return fs::is_directory(path.empty() ? "." : path, unreadable);
+}
+
+std::vector<fs::path> names_in(const fs::path& folder) {
+  std::vector<fs::path> names;
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder.empty() ? "." : folder, failure);
+       !failure && entry != fs::directory_iterator(); entry.increment(failure)) {
+    names.push_back(entry->path().filename());
+  }
+  errno = failure.value();
+  if (failure) throw Error::io("list", folder.string());
+  return names;
+}
+
+class Finder {
+ public:
+  explicit Finder(const fs::path& pattern) : parts_(pattern.begin(), pattern.end()) {}
+
+  void add_matches(const fs::path& base, size_t part) {
+    if (part == parts_.size() || parts_[part].empty()) return add_all(base);
+    const std::string& pattern = parts_[part].native();
+    if (!has_wildcard(pattern)) {
+      std::error_code absent;
+      if (fs::exists(base / pattern, absent)) add_matches(base / pattern, part + 1);
+      return;
+    }
+    if (!is_folder(base)) return;
+    if (pattern == "**") add_matches(base, part + 1);
+    for (const fs::path& name : names_in(base)) {
+      if (is_hidden(name) && !is_hidden(pattern)) continue;
+      if (pattern != "**") {
+        if (matches_glob(pattern, name.native())) add_matches(base / name, part + 1);
+      } else if (!fs::is_symlink(base / name)) {
+        add_matches(base / name, part);
+      }
+    }
+  }
+
+  void add_all(const fs::path& path) {
+    if (!is_folder(path)) {
+      files_.insert(path);
+    } else if (folders_.insert(fs::canonical(path.empty() ? "." : path)).second) {  // A link may lead back up.
+      std::vector<fs::path> names = names_in(path);
+      std::ranges::sort(names);
+      for (const fs::path& name : names) {
+        if (!is_hidden(name)) add_all(path / name);
+      }
+    }
+  }
+
+  [[nodiscard]] const std::set<std::string>& files() const { return files_; }
+
+ private:
+  std::vector<fs::path> parts_;
+  std::set<std::string> files_;
+  std::set<fs::path> folders_;
+};
+
+}  // namespace
+
+std::vector<std::string> expand_inputs(const std::vector<std::string>& arguments) {
+  std::vector<std::string> files;
+  for (const std::string& argument : arguments) {
+    std::error_code failure;
+    if (argument == "-") {
+      files.push_back(argument);
+      continue;
+    }
+    Finder finder(argument);
+    if (fs::exists(fs::status(argument, failure))) {
+      finder.add_all(argument);
+    } else if (argument.find("://") != std::string::npos) {
+      throw Error::data({"cannot read a URL as input", "copy the files to this machine, or pipe them in"});
+    } else if (has_wildcard(argument)) {
+      finder.add_matches({}, 0);
+    } else {
+      errno = failure.value();
+      throw Error::io("open", argument);
+    }
+    if (finder.files().empty()) {
+      throw Error::data({"no input files in " + argument, "check the path; hidden files are only read when named"});
+    }
+    files.insert(files.end(), finder.files().begin(), finder.files().end());
+  }
+  return files;
+}
+
+}  // namespace distributary

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace distributary {
+
+// The files that the arguments stand for, in order: a file or `-` as it is, a folder's files at any depth, a glob's
+// matches (`**` crosses folders). Folders and globs are sorted by name and leave out hidden files.
+// Throws if an argument stands for nothing.
+[[nodiscard]] std::vector<std::string> expand_inputs(const std::vector<std::string>& arguments);
+
+}  // namespace distributary

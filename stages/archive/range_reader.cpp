@@ -1,0 +1,98 @@
+#include "stages/archive/range_reader.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+namespace distributary {
+namespace {
+
+class PlainFile final : public Input {
+ public:
+  explicit PlainFile(File file)
+      : Input(file.name()), file_(std::move(file)), size_(static_cast<uint64_t>(file_.status().st_size)) {}
+
+  [[nodiscard]] uint64_t size() const { return size_; }
+
+  void load(Chunk& chunk, Range range) const override {
+    try {
+      load_lines(chunk, range);
+    } catch (const Error&) {
+      const size_t last_newline = chunk.text.view().rfind('\n');
+      chunk.text.end_at(chunk.text.data() + last_newline + 1);  // npos + 1 is zero.
+      chunk.start = std::min(chunk.start, chunk.text.size());
+      throw;
+    }
+  }
+
+ private:
+  void load_lines(Chunk& chunk, Range range) const {
+    constexpr size_t usual_overhang = 4096;
+    Buffer& text = chunk.text;
+    // The byte before the range tells whether a line starts exactly at its first.
+    const uint64_t base = range.begin == 0 ? 0 : range.begin - 1;
+    const size_t last_owned = range.end - 1 - base;
+    read_more(text, base, last_owned + 1 + usual_overhang);
+    if (range.begin != 0) {
+      const size_t newline = text.view().substr(0, last_owned).find('\n');
+      if (newline == std::string_view::npos) return text.clear();
+      chunk.start = newline + 1;
+    }
+
+    const size_t last_line = text.view().substr(0, last_owned).rfind('\n') + 1;
+    size_t newline = text.view().find('\n', last_owned);
+    while (newline == std::string_view::npos && text.size() - last_line <= max_line_bytes) {
+      const size_t searched = text.size();
+      if (base + searched == size_)
+        text.append('\n');
+      else
+        read_more(text, base, std::clamp(searched - last_line, 4 * usual_overhang, size_t{16} << 20));
+      newline = text.view().find('\n', searched);
+    }
+    if (newline - last_line > max_line_bytes) {
+      text.end_at(text.data() + last_line);
+      throw line_too_long();
+    }
+    text.end_at(text.data() + newline + 1);
+  }
+
+  void read_more(Buffer& text, uint64_t base, size_t wanted) const {
+    const uint64_t offset = base + text.size();
+    const size_t count = std::min<uint64_t>(wanted, size_ - offset);
+    if (file_.read_at(offset, text.reserve(count), count) != count) {
+      throw Error::data({"the file shrank while it was being read", "run again once nothing else is writing to it"});
+    }
+    text.end_at(text.end() + count);
+  }
+
+  File file_;
+  uint64_t size_;
+};
+
+class RangeReader final : public FileReader {
+ public:
+  RangeReader(File file, size_t chunk_bytes)
+      : file_(std::make_shared<PlainFile>(std::move(file))), chunk_bytes_(chunk_bytes) {}
+
+  bool next(Chunk& chunk) override {
+    if (offset_ == file_->size()) return false;
+    chunk.input = file_;
+    chunk.input_bytes = std::min<uint64_t>(chunk_bytes_, file_->size() - offset_);
+    chunk.range = Range{offset_, offset_ + chunk.input_bytes};
+    offset_ += chunk.input_bytes;
+    return true;
+  }
+
+ private:
+  std::shared_ptr<PlainFile> file_;
+  size_t chunk_bytes_;
+  uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FileReader> make_range_reader(File file, size_t chunk_bytes) {
+  return std::make_unique<RangeReader>(std::move(file), chunk_bytes);
+}
+
+}  // namespace distributary

@@ -1,0 +1,145 @@
+#include "stages/flatten/layout.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/error.h"
+#include "engine/json/strings.h"
+#include "engine/schema/schema_editor.h"
+
+namespace distributary {
+namespace {
+
+bool is_closed(const Json& object) {
+  return object["additionalProperties"] == Json::boolean(false) && object.find("patternProperties") == nullptr;
+}
+
+Json of_types(std::vector<Json> types) {
+  return Json::object({{"type", types.size() == 1 ? types[0] : Json::array(std::move(types))}});
+}
+
+// Meltano writes "this kind of string, or null" as one schema, and targets then see the string's format.
+std::optional<Json> as_nullable_string(const Json& property) {
+  const std::vector<Json>& branches = property[property.find("anyOf") != nullptr ? "anyOf" : "oneOf"].items();
+  const auto is_null = [](const Json& branch) { return allowed_kinds(branch) == Kinds{Kind::null}; };
+  if (branches.empty() || branches[0]["type"] != "string" ||
+      !std::all_of(branches.begin() + 1, branches.end(), is_null)) {
+    return std::nullopt;
+  }
+  Json merged = branches[0];
+  merged.set("type", Json::array({"null", "string"}));
+  if (Json* values = merged.find("enum")) values->items().emplace_back();
+  merged.erase("const");
+  return merged;
+}
+
+}  // namespace
+
+Layout::Layout(const FlattenSettings& settings, const Schema& input, const std::string& stream)
+    : settings_(settings), stream_(stream), closed_(input.body()["additionalProperties"] == Json::boolean(false)) {
+  Json flat = Json::object();
+  Path path;
+  add_properties(input.body(), path, flat);
+
+  SchemaEditor editor(input);
+  Json& body = editor.body();
+  body.erase("properties");
+  body.set("properties", std::move(flat));
+  // A schema for undeclared members says nothing true about what they are flattened to.
+  if (opened_an_open_object_ || !body["additionalProperties"].members().empty()) body.erase("additionalProperties");
+  editor.rename_required([&](const std::string& name) {
+    const std::string column = settings_.names.of({name});
+    const auto declared = columns_.find(column);
+    const bool is_kept = declared != columns_.end() && declared->second.path == Path{name} && !opened_.contains({name});
+    return is_kept ? std::optional(column) : std::nullopt;
+  });
+  editor.rename_bookmarks([&](const std::string& name) { return column_for_name(name); });
+  editor.rename_keys([&](const std::string& name) {
+    if (std::optional<std::string> column = column_for_name(name)) return column;
+    throw Error::configuration(
+        {fmt::format("the key {} of stream {} is an object, which flattening would open", quote(name), quote(stream_)),
+         "key the stream by the object's members, or leave it out of flatten with streams:"});
+  });
+  schema_ = editor.finish();
+}
+
+std::optional<std::string> Layout::column_for_name(const std::string& name) const {
+  if (opened_.contains({name})) return std::nullopt;
+  // A key may already be given by its flat name.
+  const std::string column = settings_.names.of({name});
+  return !columns_.contains(column) && columns_.contains(name) ? name : column;
+}
+
+void Layout::add_properties(const Json& object, Path& path, Json& flat) {
+  for (const auto& [name, property] : object["properties"].members()) {
+    path.push_back(name);
+    const Kinds kinds = allowed_kinds(property);
+    const bool opens = property.find("type") != nullptr && kinds.has(Kind::object) &&
+                       path.size() <= settings_.max_depth && !property["properties"].members().empty();
+    if (opens) {
+      opened_.insert(path);
+      opened_an_open_object_ = opened_an_open_object_ || !is_closed(property);
+      add_properties(property, path, flat);
+    }
+    if (!opens || !kinds.within({Kind::null, Kind::object})) add_column(path, property, opens, flat);
+    path.pop_back();
+  }
+}
+
+void Layout::add_column(const Path& path, const Json& property, bool opened, Json& flat) {
+  const Kinds kinds = allowed_kinds(property);
+  const bool typed = property.find("type") != nullptr;
+  const bool keeps_array = settings_.keep_arrays && kinds.has(Kind::array);
+  const bool is_text = kinds.has(Kind::object) || (kinds.has(Kind::array) && !keeps_array);
+
+  Json schema = typed ? property : as_nullable_string(property).value_or(property);
+  if (is_text) {
+    const bool nothing_to_open = property["properties"] == Json::object() && path.size() <= settings_.max_depth;
+    std::vector<Json> types{"string"};
+    if (keeps_array) types.emplace_back("array");
+    if (!typed) types.insert(types.begin(), "null");
+    if (typed && (kinds.has(Kind::null) || opened || nothing_to_open)) types.emplace_back("null");
+    schema = of_types(std::move(types));
+  }
+
+  std::string name = settings_.names.of(path);
+  const auto [column, is_new] = columns_.try_emplace(name, Column{path, allowed_kinds(schema), is_text});
+  if (!is_new) {
+    throw Error::data(
+        {fmt::format("the properties {} and {} of stream {} both flatten to {}", quote(dotted(column->second.path)),
+                     quote(dotted(path)), quote(stream_), quote(name)),
+         "set flatten's separator, names or max_key_length so that they differ"});
+  }
+  flat.members().push_back({std::move(name), std::move(schema)});
+}
+
+Layout::Rule Layout::rule_for(const Path& path) const {
+  Rule rule{settings_.names.of(path), {}};
+  const auto found = columns_.find(rule.column);
+  const Column* column = found == columns_.end() ? nullptr : &found->second;
+  const bool foreign = column != nullptr && column->path != path;
+  const bool opened = opened_.contains(path);
+
+  for (const Kind kind : all_kinds) {
+    Treatment& treatment = rule.by_kind[static_cast<size_t>(kind)];
+    if (kind == Kind::object) {
+      treatment =
+          opened || (column == nullptr && path.size() <= settings_.max_depth) ? Treatment::open : Treatment::as_text;
+    } else if (kind == Kind::null) {
+      const bool unwanted = opened ? foreign || (closed_ && column == nullptr) : foreign && !column->kinds.has(kind);
+      treatment = unwanted ? Treatment::omit : Treatment::copy;
+    } else if (column != nullptr && column->is_text) {
+      treatment = column->kinds.has(kind) ? Treatment::copy : Treatment::as_text;
+    } else {
+      treatment = kind == Kind::array && !settings_.keep_arrays ? Treatment::as_text : Treatment::copy;
+    }
+    const bool stored = treatment == Treatment::copy || treatment == Treatment::as_text;
+    if (foreign && stored && !column->kinds.has(treatment == Treatment::copy ? kind : Kind::string))
+      treatment = Treatment::refuse;
+  }
+  return rule;
+}
+
+}  // namespace distributary

@@ -1,0 +1,31 @@
+// One JSON Schema that fits a stream's records under every SCHEMA that it has had.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <unordered_set>
+
+#include "engine/json/json.h"
+#include "engine/schema/schema.h"
+
+namespace distributary {
+
+class FittedSchema {
+ public:
+  void add_version(const SchemaPtr& schema);
+  // A record had this top-level member, though the SCHEMA in force did not declare it.
+  void add_undeclared(const std::string& name) { undeclared_.insert(name); }
+
+  [[nodiscard]] Json build() const;
+  // The stream's only schema, or null if it has had several.
+  [[nodiscard]] const Schema* sole() const { return merged_.is(Kind::null) ? latest_.get() : nullptr; }
+
+ private:
+  SchemaPtr latest_;
+  Json merged_;  // Null until there are two versions.
+  std::unordered_set<uint64_t> versions_;
+  std::set<std::string> undeclared_;
+};
+
+}  // namespace distributary

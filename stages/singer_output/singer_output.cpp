@@ -1,0 +1,91 @@
+#include "stages/singer_output/singer_output.h"
+
+#include <utility>
+
+#include "engine/base/buffer.h"
+#include "engine/io/stream_writer.h"
+#include "engine/json/writer.h"
+#include "engine/singer/message_line.h"
+
+namespace distributary {
+namespace {
+
+struct Lines final : Encoded {
+  Buffer text;
+
+  void clear() override { text.recycle(); }
+  [[nodiscard]] size_t position() const override { return text.size(); }
+  void add_state(std::string_view message) override { add_other(message); }
+  void add_other(std::string_view message) override {
+    text.append(message);
+    text.append('\n');
+  }
+};
+
+class EncodeRecord final : public Step {
+ public:
+  Outcome apply(Record& record) override {
+    Buffer& text = static_cast<Lines&>(*record.chunk->encoded).text;
+    text.append_padded(record.route->label());
+    write_json(record.row.root(), text);
+    if (record.envelope.size() > 1) write_members(record.envelope.root(), text);
+    text.append("}\n");
+    return Outcome::written;
+  }
+};
+
+class SingerOutput final : public Sink {
+ public:
+  explicit SingerOutput(std::string path) : path_(std::move(path)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    return "Singer messages to " + (is_standard_stream(path_) ? "stdout" : path_);
+  }
+  [[nodiscard]] bool takes_batches() const override { return true; }
+  [[nodiscard]] std::unique_ptr<Encoded> make_encoded() const override { return std::make_unique<Lines>(); }
+  [[nodiscard]] std::unique_ptr<Step> bind(const SchemaPtr& /*schema*/) const override {
+    return std::make_unique<EncodeRecord>();
+  }
+  [[nodiscard]] std::string label(const std::string& stream) const override {
+    return message_head("RECORD", stream) + R"(,"record":)";
+  }
+
+  void start(FileClaims& claims) override {
+    claims.will_write(path_, "the output");
+    writer_ = std::make_unique<StreamWriter>(path_);
+  }
+
+  void advance(const Encoded& encoded, size_t position) override {
+    writer_->write(static_cast<const Lines&>(encoded).text.view().substr(written_, position - written_));
+    written_ = position;
+  }
+
+  void declare(const Stream& stream) override {
+    writer_->write(message_line("SCHEMA", stream.name, stream.schema->text()));
+  }
+
+  void activate(const std::string& stream, const Json& message) override {
+    writer_->write(message_line("ACTIVATE_VERSION", stream, message.dump()));
+  }
+
+  void write(const Chunk& chunk) override {
+    advance(*chunk.encoded, chunk.encoded->position());
+    written_ = 0;
+    writer_->flush();
+  }
+
+  void commit() override { writer_->commit(); }
+
+ private:
+  std::string path_;
+  std::unique_ptr<StreamWriter> writer_;
+  size_t written_ = 0;  // Of the current chunk.
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_singer_output(Options& /*options*/, const std::optional<std::string>& path) {
+  return std::make_unique<SingerOutput>(path.value_or("-"));
+}
+
+}  // namespace distributary

@@ -1,0 +1,15 @@
+// Writes one Singer stream, to stdout or to a file.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/base/options.h"
+#include "engine/stage/sink.h"
+
+namespace distributary {
+
+[[nodiscard]] std::unique_ptr<Sink> make_singer_output(Options& options, const std::optional<std::string>& path);
+
+}  // namespace distributary

@@ -1,0 +1,111 @@
+#include "stages/split/registry.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "engine/base/error.h"
+#include "engine/io/file.h"
+#include "engine/io/output_file.h"
+
+namespace distributary {
+namespace {
+
+bool is_entry(const Json& entry) {
+  const auto is_key = [](const Json& key) { return key.is(Kind::array); };
+  return entry["source"].is(Kind::string) && entry["template"].is(Kind::string) && entry["streams"].is(Kind::object) &&
+         std::ranges::all_of(entry["streams"].members(), is_key, &Json::Member::value);
+}
+
+// The entry's map from stream name to key, added if need be.
+Json& streams_in(Json& registry, const std::string& parent, const std::string& name_template) {
+  std::vector<Json>& entries = registry.find("splits")->items();
+  for (Json& entry : entries) {
+    if (entry["source"] == parent && entry["template"] == name_template) return *entry.find("streams");
+  }
+  return *entries
+              .emplace_back(
+                  Json::object({{"source", parent}, {"template", name_template}, {"streams", Json::object()}}))
+              .find("streams");
+}
+
+}  // namespace
+
+Json Registry::read() const {
+  const Json version = Json::integer(1);
+  if (struct stat status{}; stat(path_.c_str(), &status) != 0 && errno == ENOENT) {
+    return Json::object({{"version", version}, {"splits", Json::array()}});
+  }
+  std::string text = File(path_, O_RDONLY).read_all();
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const Json registry = Json::parse(text).value_or(Json());
+  if (registry["version"] != version || !registry["splits"].is(Kind::array) ||
+      !std::ranges::all_of(registry["splits"].items(), is_entry)) {
+    throw Error::data({path_ + " is not a registry of derived streams that this version can read",
+                       "restore it; or delete it, and streams that no longer get records will keep their old rows"});
+  }
+  return registry;
+}
+
+std::vector<Json> Registry::keys_of(const std::string& parent) {
+  const std::lock_guard lock(mutex_);
+  if (!at_start_) at_start_ = read();
+  std::vector<Json> keys;
+  for (const Json::Member& stream : streams_in(*at_start_, parent, template_).members()) keys.push_back(stream.value);
+  return keys;
+}
+
+void Registry::add(const std::string& source, const std::string& parent, const std::string& name,
+                   const std::string& key) {
+  (activated_.contains(source) ? unsaved_ : awaiting_activation_[source]).push_back({parent, name, key});
+}
+
+void Registry::activate(const std::string& source) {
+  activated_.insert(source);
+  if (auto waiting = awaiting_activation_.extract(source))
+    std::ranges::move(waiting.mapped(), std::back_inserter(unsaved_));
+}
+
+void Registry::save(bool now) {
+  if (unsaved_.empty()) return;
+  const auto start = std::chrono::steady_clock::now();
+  if (!now && start < next_save_) return;
+  merge_into_file();
+  unsaved_.clear();
+  // Saving early covers a run that is killed, but a large registry must not be rewritten for every chunk.
+  constexpr int slowdown_bound = 10;
+  next_save_ = start + slowdown_bound * (std::chrono::steady_clock::now() - start);
+}
+
+void Registry::merge_into_file() {
+  make_parent_folders(path_);
+  // The file itself is replaced, so the lock against other runs is on its folder.
+  const File folder(std::filesystem::absolute(path_).parent_path(), O_RDONLY | O_DIRECTORY);
+  flock(folder.descriptor(), LOCK_EX);
+  Json registry = read();
+  {
+    const std::lock_guard lock(mutex_);
+    if (!at_start_) at_start_ = registry;
+  }
+
+  std::map<std::string, std::map<std::string, Json>> additions;
+  for (const Derived& derived : unsaved_)
+    additions[derived.parent][derived.name] = Json::parse(derived.key).value_or(Json());
+  bool changed = false;
+  for (auto& [parent, streams] : additions) {
+    std::vector<Json::Member>& stored = streams_in(registry, parent, template_).members();
+    for (const Json::Member& stream : stored) streams.erase(stream.name);
+    for (auto& [name, key] : streams) stored.push_back({name, std::move(key)});
+    std::ranges::sort(stored, {}, &Json::Member::name);
+    changed = changed || !streams.empty();
+  }
+  if (!changed) return;
+  OutputFile output(path_);
+  output.file().write(registry.pretty());
+  output.file().sync();
+  output.commit();
+}
+
+}  // namespace distributary

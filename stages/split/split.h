@@ -1,0 +1,13 @@
+// split: names each record's stream from its content, so {"tenant":"a"} in `orders` can go to `a_orders`.
+#pragma once
+
+#include <memory>
+
+#include "engine/base/options.h"
+#include "engine/stage/stage.h"
+
+namespace distributary {
+
+[[nodiscard]] std::unique_ptr<Stage> make_split(Options& options);
+
+}  // namespace distributary

@@ -1,0 +1,60 @@
+// Routes one stream's records by their split values. It keeps a route for each spelling of the values that it has met,
+// so a record costs one look-up.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/base/arena.h"
+#include "engine/base/hash_index.h"
+#include "engine/stage/stage.h"
+#include "stages/split/name_template.h"
+#include "stages/split/registry.h"
+
+namespace distributary {
+
+enum class OnMissing : uint8_t { fallback, drop, fail };
+
+struct SplitSettings {
+  NameTemplate name_template;
+  bool drop = false;
+  std::optional<OnMissing> on_missing;
+};
+
+class SplitStep final : public Step {
+ public:
+  // `registry` may be null.
+  SplitStep(const SplitSettings& settings, Registry* registry, const Binding& binding);
+
+  Outcome apply(Record& record) override;
+  void recall(std::vector<const Stream*>& streams) override;
+
+ private:
+  struct Branch {
+    std::string_view spelling;
+    Route route;
+  };
+
+  std::optional<Outcome> on_missing(Record& record, size_t field) const;
+  Branch* add_branch(const Record& record, std::string_view spelling);
+  Route plan(SplitKey key);
+
+  const SplitSettings& settings_;
+  Deriver* deriver_;
+  Registry* registry_;
+  Stream stream_;
+  SchemaPtr schema_when_complete_;  // Without the split fields, if they are dropped.
+  std::function<Route(Stream)> route_onward_;
+  std::vector<FieldFinder> finders_;
+  HashIndex<Branch> index_;
+  std::deque<Branch> branches_;
+  Arena spellings_;
+  std::string joined_;
+  std::optional<std::vector<Route>> remembered_;
+};
+
+}  // namespace distributary
