@@ -1,0 +1,101 @@
+#include "graphs/cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "engine/base/names.h"
+
+namespace distributary {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  distributary run pipeline.yaml archive.singer.gz > out.singer
+  tap-mysql | distributary run pipeline.yaml | target-postgres
+  distributary explain pipeline.yaml archive/
+
+A pipeline file:
+  stages:
+    - split: {stream: "{tenant}_{@stream}"}
+    - flatten: {}
+    - add_time: {to_column: {name: time}, from_column: {name: updated_at}}
+
+Exit status: 0 done, 1 bad data or an I/O failure, 2 bad usage or configuration, 70 a bug, 128+n after signal n.)";
+
+constexpr const char* run_examples = R"(Examples:
+  distributary run pipeline.yaml 'archive/2026-*.singer.zst' -o out.singer.gz
+  distributary run pipeline.yaml archive/ --threads 8 --summary summary.json > out.singer
+  tap-mysql | distributary run pipeline.yaml | target-postgres)";
+
+CLI::App* add_command(CLI::App& app, Arguments& arguments, Arguments::Command command, const char* name,
+                      const char* what, const char* footer) {
+  CLI::App* subcommand = app.add_subcommand(name, what)->footer(footer);
+  subcommand->add_option("PIPELINE", arguments.pipeline, "The pipeline file, in YAML or JSON")
+      ->required()
+      ->type_name("FILE");
+  subcommand->callback([&arguments, command] { arguments.command = command; });
+  return subcommand;
+}
+
+void add_reading_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
+  command.add_option("INPUT", request.inputs, about_inputs)->type_name("PATH");
+  command.add_option("-o,--output", request.output_path, "Write here instead of output.path")->type_name("PATH");
+  command.add_option("--threads", request.controls.threads, "Threads to use; one for each core by default")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
+  command
+      .add_option("--chunk-size", request.controls.chunk_bytes,
+                  "Bytes of input in one unit of work; it never changes the output")
+      ->check(CLI::Range(1, 1 << 28).description(""))
+      ->type_name("BYTES");
+}
+
+// CLI11 says that an argument was not expected, but not which was meant.
+std::string remedy_for(const CLI::App& app) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string> known;
+  for (const CLI::App* subcommand : command.get_subcommands({})) known.push_back(subcommand->get_name());
+  for (const CLI::Option* option : command.get_options()) known.push_back(option->get_name());
+  for (const std::string& word : command.remaining()) {
+    if (near_match(word, known)) return suggest(word, known);
+  }
+  return "see distributary " + (&command == &app ? "" : command.get_name() + ' ') + "--help";
+}
+
+}  // namespace
+
+Arguments parse_arguments(int count, const char* const* words) {
+  using Command = Arguments::Command;
+  Arguments arguments;
+  CLI::App app("Replays Singer archives: splits streams by content, flattens and timestamps records.", "distributary");
+  app.footer(examples)->require_subcommand(0, 1);
+  app.set_version_flag("--version", "distributary " DISTRIBUTARY_VERSION);
+
+  CLI::App* run = add_command(app, arguments, Command::run, "run", "Run a pipeline over an archive", run_examples);
+  add_reading_options(*run, arguments.request,
+                      "Files, folders or globs, read in order; gzip and zstd too. None, or -, is stdin");
+  run->add_option("--summary", arguments.request.summary_path, "Write the counts of records and streams here, as JSON")
+      ->type_name("FILE");
+  add_command(app, arguments, Command::validate, "validate", "Check a pipeline, without reading data",
+              "Example:\n  distributary validate pipeline.yaml");
+  CLI::App* explain = add_command(
+      app, arguments, Command::explain, "explain",
+      "Show the graph and, given input, the resulting streams; writes nothing",
+      "Examples:\n  distributary explain pipeline.yaml\n  distributary explain pipeline.yaml archive.singer");
+  add_reading_options(*explain, arguments.request, "Files, folders or globs to try the pipeline on; - is stdin");
+
+  try {
+    app.parse(count, words);
+  } catch (const CLI::CallForVersion& version) {
+    arguments.text = std::string(version.what()) + '\n';
+    return arguments;
+  } catch (const CLI::Success&) {
+    arguments.text = app.help();
+    return arguments;
+  } catch (const CLI::ParseError& error) {
+    throw Error::configuration({error.what(), remedy_for(app)});
+  }
+  if (arguments.command == Command::print)
+    throw Error::configuration({"no command given", "use run, validate or explain; see distributary --help"});
+  return arguments;
+}
+
+}  // namespace distributary

@@ -1,0 +1,23 @@
+// The command line.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "graphs/pipeline.h"
+
+namespace distributary {
+
+struct Arguments {
+  enum class Command : uint8_t { print, run, validate, explain };
+
+  Command command = Command::print;
+  std::string text;  // The help or version to print.
+  std::string pipeline;
+  RunRequest request;
+};
+
+// Throws a configuration Error for bad usage.
+[[nodiscard]] Arguments parse_arguments(int count, const char* const* words);
+
+}  // namespace distributary

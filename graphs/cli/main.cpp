@@ -1,0 +1,63 @@
+#include <unistd.h>
+
+#include <exception>
+#include <new>
+#include <string>
+
+#include "engine/io/output_file.h"
+#include "graphs/cli/arguments.h"
+#include "graphs/cli/console.h"
+#include "graphs/cli/signals.h"
+#include "graphs/pipeline.h"
+
+namespace distributary {
+namespace {
+
+enum ExitStatus : uint8_t { done = 0, bad_data = 1, bad_configuration = 2, bug = 70, after_signal = 128 };
+
+void print(const std::string& text) { OutputFile("-").file().write(text); }
+
+void execute(Arguments arguments, Console& console) {
+  if (arguments.command == Arguments::Command::print) return print(arguments.text);
+  const Pipeline pipeline = Pipeline::load(arguments.pipeline);
+  if (arguments.command == Arguments::Command::validate) return console.say(arguments.pipeline + " is valid");
+
+  RunRequest& request = arguments.request;
+  request.controls.cancelled = &catch_signals();
+  request.controls.warn = [&](const Problem& problem) { console.warn(problem); };
+  request.controls.progress = [&](const Summary& summary) { console.show_progress(summary); };
+  if (arguments.command == Arguments::Command::explain) {
+    const std::string explanation = pipeline.explain(request);
+    console.clear_progress();
+    return print(explanation);
+  }
+  if (request.inputs.empty() && isatty(STDIN_FILENO) == 1)
+    console.say("No input was named, so reading the terminal. Ctrl-D ends it.");
+  Summary summary;
+  pipeline.run(request, summary);
+  console.show_result(summary);
+}
+
+int run_command(int count, const char* const* words) {
+  Console console;
+  try {
+    execute(parse_arguments(count, words), console);
+    return done;
+  } catch (const Error& error) {
+    console.report(error);
+    if (caught_signal() != 0) return after_signal + caught_signal();
+    return error.blame() == Error::Blame::data ? bad_data : bad_configuration;
+  } catch (const std::bad_alloc&) {
+    console.report(Error::data({"out of memory", "lower --threads, or run it with more memory"}));
+    return bad_data;
+  } catch (const std::exception& error) {
+    console.report(Error::data(
+        {std::string("internal error: ") + error.what(), "this is a bug in distributary; please report it"}));
+    return bug;
+  }
+}
+
+}  // namespace
+}  // namespace distributary
+
+int main(int count, char** words) { return distributary::run_command(count, words); }

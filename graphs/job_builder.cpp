@@ -1,0 +1,92 @@
+#include "graphs/job_builder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/names.h"
+#include "engine/json/strings.h"
+#include "graphs/registry.h"
+#include "stages/infer_schema/infer_schema.h"
+
+namespace distributary {
+namespace {
+
+template <class Type>
+std::vector<std::string> names_of(std::span<const Type> types) {
+  std::vector<std::string> names;
+  names.reserve(types.size());
+  for (const Type& type : types) names.emplace_back(type.name);
+  return names;
+}
+
+// An item is `NAME: {settings}`, or the name alone.
+void add_stage(Options& root, const Setting& item, Job& job) {
+  if (!item.is_scalar() && (item.form != Setting::Form::map || item.children.size() != 1)) {
+    root.refuse(
+        {"each item of stages must be one stage, with its settings inside it",
+         "write it as `- flatten: {max_depth: 2}`; settings on lines of their own are indented past the stage's name",
+         item.place});
+    return;
+  }
+  const std::string& name = item.is_scalar() ? item.text : item.children[0].key;
+  const std::string& place = item.is_scalar() ? item.place : item.children[0].key_place;
+  const auto type = std::ranges::find(stage_types(), name, &StageType::name);
+  if (type == stage_types().end()) {
+    root.refuse({"unknown stage " + quote(name), suggest(name, names_of(stage_types())), place});
+    return;
+  }
+  Options& options = item.is_scalar() ? root.empty_section(place) : root.section(item.children[0]);
+  const std::optional<std::vector<std::string>> streams = options.texts("streams");
+  if (streams && streams->empty())
+    options.refuse("streams", "\"streams\" is empty", "list some, or leave it out to mean all streams");
+  job.stages.push_back({type->make(options), name, place, streams.value_or(std::vector<std::string>())});
+}
+
+void read_stages(Options& root, Job& job) {
+  if (!root.has("stages")) return;
+  const Setting& stages = *root.find("stages");
+  if (stages.form != Setting::Form::list) {
+    root.refuse("stages", "\"stages\" must be a list", "start each stage with a dash, as in `- flatten: {}`");
+    return;
+  }
+  for (const Setting& item : stages.children) add_stage(root, item, job);
+}
+
+void read_input(Options& input, Job& job) {
+  input.index_in("format", {"singer"});
+  const bool infers = input.index_in("missing_schema", {"fail", "infer"}) == 1U;
+  const std::optional<std::vector<std::string>> keys = input.texts("key_properties");
+  if (infers) {
+    job.missing_schema = Schema::to_infer(keys.value_or(std::vector<std::string>()));
+    job.stages.push_back({make_infer_schema(), "infer", input.place(), {}});
+  } else if (keys) {
+    input.refuse("key_properties", "\"key_properties\" only applies to streams that have no SCHEMA",
+                 "remove it, or set missing_schema: infer");
+  }
+}
+
+void read_output(Options& output, const std::optional<std::string>& output_path, Job& job) {
+  const std::optional<std::string> own_path = output.path("path");
+  const std::optional<size_t> type = output.index_in("type", names_of(output_types()));
+  if (!type && output.has("type")) output.excuse_other_keys();
+  job.sink = output_types()[type.value_or(0)].make(output, output_path ? output_path : own_path);
+}
+
+}  // namespace
+
+Job build_job(const Setting& pipeline, const std::optional<std::string>& output_path) {
+  OptionsReader reader;
+  Options& root = reader.open(pipeline);
+  Job job;
+  read_stages(root, job);
+  read_input(root.section("input"), job);
+  read_output(root.section("output"), output_path, job);
+  Options& errors = root.section("errors");
+  job.reject_file = errors.path("reject_file");
+  if (job.reject_file == "-")
+    errors.refuse("reject_file", "the reject file cannot be stdout, which is for data", "name a file");
+  reader.finish();
+  return job;
+}
+
+}  // namespace distributary

@@ -1,0 +1,75 @@
+#include "graphs/pipeline.h"
+
+#include <fcntl.h>
+
+#include <chrono>
+#include <tuple>
+#include <utility>
+
+#include "engine/flow/replay.h"
+#include "engine/io/output_file.h"
+#include "graphs/explain.h"
+#include "graphs/job_builder.h"
+#include "graphs/settings_file.h"
+#include "graphs/summary_json.h"
+#include "stages/archive/archive.h"
+
+namespace distributary {
+
+Pipeline::Pipeline(Setting settings) : settings_(std::move(settings)) {
+  std::ignore = build_job(settings_, std::nullopt);
+}
+
+Pipeline Pipeline::parse(const std::string& text, const std::string& name) {
+  return Pipeline(parse_settings(text, name));
+}
+
+Pipeline Pipeline::load(const std::string& path) {
+  constexpr size_t largest_pipeline = size_t{16} << 20;
+  std::string text;
+  try {
+    text = File(path, O_RDONLY).read_all(largest_pipeline);
+  } catch (const Error& error) {
+    throw Error(Error::Blame::configuration, error.problems());
+  }
+  Pipeline pipeline = parse(text, path);
+  pipeline.path_ = path;
+  return pipeline;
+}
+
+void Pipeline::run(const RunRequest& request, Summary& summary) const {
+  const auto start = std::chrono::steady_clock::now();
+  FileClaims claims;
+  const Job job = build_job(settings_, request.output_path);
+  if (path_) claims.will_read(*path_);
+  std::unique_ptr<Source> source = open_archive(request.inputs, request.controls.chunk_bytes, claims);
+  if (!request.summary_path) return replay(job, std::move(source), claims, request.controls, summary);
+
+  claims.will_write(*request.summary_path, "the summary");
+  OutputFile summary_file(*request.summary_path);
+  const auto write_summary = [&](const Error* failure) {
+    summary_file.file().write(summary_json(summary, std::chrono::steady_clock::now() - start, failure).pretty());
+    summary_file.commit();
+  };
+  try {
+    replay(job, std::move(source), claims, request.controls, summary);
+  } catch (const Error& failure) {
+    clean_up_after(failure, request.controls, [&] { write_summary(&failure); });
+    throw;
+  }
+  write_summary(nullptr);
+}
+
+std::string Pipeline::explain(const RunRequest& request) const {
+  Job job = build_job(settings_, request.output_path);
+  if (request.inputs.empty()) return explain_graph(job);
+  StreamSchemas schemas;
+  job.sink = make_schema_collector(*job.sink, schemas);
+  job.rehearsal = true;
+  FileClaims claims;
+  Summary summary;
+  replay(job, open_archive(request.inputs, request.controls.chunk_bytes, claims), claims, request.controls, summary);
+  return explain_graph(job) + explain_streams(summary, schemas);
+}
+
+}  // namespace distributary

@@ -1,0 +1,132 @@
+#include "graphs/settings_file.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <cstdlib>
+#include <set>
+#include <utility>
+
+#include "engine/base/unicode.h"
+#include "engine/json/strings.h"
+
+namespace distributary {
+namespace {
+
+// Aliases can make a few lines stand for a vast or endless tree.
+constexpr size_t max_nodes = 200'000;
+constexpr size_t max_text_bytes = size_t{64} << 20;
+constexpr size_t max_depth = 200;
+
+std::string place_of(const std::string& name, const YAML::Mark& mark) {
+  return mark.is_null() ? name : fmt::format("{}:{}:{}", name, mark.line + 1, mark.column + 1);
+}
+
+class Converter {
+ public:
+  explicit Converter(const std::string& name) : name_(name) {}
+
+  Setting convert_document(const YAML::Node& root) {
+    Setting setting = convert(root, 0);
+    if (!problems_.empty()) throw Error(Error::Blame::configuration, std::move(problems_));
+    return setting;
+  }
+
+ private:
+  Setting convert(const YAML::Node& node, size_t depth) {
+    Setting setting;
+    setting.place = place_of(name_, node.Mark());
+    text_bytes_ += node.Scalar().size();
+    if (++nodes_ > max_nodes || depth > max_depth || text_bytes_ > max_text_bytes) {
+      throw Error::configuration(
+          {fmt::format("with its aliases expanded, the file has more than {} values, {} levels or {} MiB of text",
+                       max_nodes, max_depth, max_text_bytes >> 20),
+           "remove the aliases that refer to one another", setting.place});
+    }
+    if (node.IsScalar()) {
+      setting.form = node.Tag() == "?" ? Setting::Form::plain : Setting::Form::quoted;
+      setting.text = expand(node.Scalar(), setting.place);
+    } else if (node.IsSequence()) {
+      setting.form = Setting::Form::list;
+      for (const YAML::Node& item : node) setting.children.push_back(convert(item, depth + 1));
+    } else if (node.IsMap()) {
+      setting.form = Setting::Form::map;
+      add_members(node, depth, setting);
+    }
+    return setting;
+  }
+
+  void add_members(const YAML::Node& map, size_t depth, Setting& setting) {
+    std::set<std::string> keys;
+    std::vector<Setting> merged;
+    for (const auto& member : map) {
+      Setting child = convert(member.second, depth + 1);
+      child.key = member.first.Scalar();
+      text_bytes_ += child.key.size();
+      child.key_place = place_of(name_, member.first.Mark());
+      if (child.form == Setting::Form::null) child.place = child.key_place;
+      if (child.key == "<<" && child.form == Setting::Form::map) {
+        merged = std::move(child.children);
+      } else if (keys.insert(child.key).second) {
+        setting.children.push_back(std::move(child));
+      } else {
+        problems_.push_back(
+            {fmt::format("the key {} is given twice", quote(child.key)), "keep one of them", child.key_place});
+      }
+    }
+    for (Setting& child : merged) {
+      if (keys.insert(child.key).second) setting.children.push_back(std::move(child));
+    }
+  }
+
+  std::string expand(std::string_view text, const std::string& place) {
+    std::string expanded;
+    for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
+      const size_t close = text.find('}', open);
+      if (close == std::string_view::npos) break;
+      expanded += text.substr(0, open);
+      const std::string variable(text.substr(open + 2, close - open - 2));
+      if (open != 0 && text[open - 1] == '$') {
+        expanded += '{' + variable + '}';
+      } else if (const char* value = secure_getenv(variable.c_str())) {
+        expanded += value;
+      } else {
+        problems_.push_back({fmt::format("the environment variable {} is not set", variable),
+                             fmt::format("set it, or write $${{{}}} for the text itself", variable), place});
+      }
+      text.remove_prefix(close + 1);
+    }
+    expanded += text;
+    if (!is_utf8(expanded)) problems_.push_back({"this value is not valid UTF-8", "save the file as UTF-8", place});
+    return expanded;
+  }
+
+  const std::string& name_;
+  size_t nodes_ = 0;
+  size_t text_bytes_ = 0;
+  std::vector<Problem> problems_;
+};
+
+}  // namespace
+
+Setting parse_settings(const std::string& text, const std::string& name) {
+  std::vector<YAML::Node> documents;
+  try {
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
+      if (!document.IsNull()) documents.push_back(document);
+    }
+  } catch (const YAML::Exception& failure) {
+    throw Error::configuration(
+        {"invalid YAML: " + failure.msg,
+         "indent with spaces, and put quotes around text that has { } [ ] , : # or starts with % @ * !",
+         place_of(name, failure.mark)});
+  }
+  if (documents.size() > 1) {
+    throw Error::configuration({"the file has more than one document",
+                                "keep one; and check that the pipeline file comes before the inputs",
+                                place_of(name, documents[1].Mark())});
+  }
+  return Converter(name).convert_document(documents.empty() ? YAML::Node() : documents[0]);
+}
+
+}  // namespace distributary

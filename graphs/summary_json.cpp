@@ -1,0 +1,27 @@
+#include "graphs/summary_json.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace distributary {
+
+Json summary_json(const Summary& summary, std::chrono::duration<double> elapsed, const Error* failure) {
+  Json streams = Json::object();
+  for (const auto& [name, records] : summary.streams) streams.members().push_back({name, Json::integer(records)});
+  Json notices = Json::object();
+  for (const auto& [name, count] : summary.notices) notices.members().push_back({name, Json::integer(count)});
+  Json json = Json::object({{"status", failure == nullptr ? "done" : "failed"},
+                            {"records", Json::object({{"read", Json::integer(summary.read())},
+                                                      {"written", Json::integer(summary.written)},
+                                                      {"filtered", Json::integer(summary.filtered)},
+                                                      {"rejected", Json::integer(summary.rejected)}})},
+                            {"streams", std::move(streams)},
+                            {"notices", std::move(notices)},
+                            {"input_bytes", Json::integer(summary.input_bytes)},
+                            {"seconds", Json::number(fmt::format("{:.3f}", elapsed.count()))}});
+  if (failure != nullptr) json.set("error", failure->what());
+  return json;
+}
+
+}  // namespace distributary

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <chrono>
+
+#include "engine/base/error.h"
+#include "engine/flow/job.h"
+#include "engine/json/json.h"
+
+namespace distributary {
+
+// What `--summary` writes. `failure` is null for a run that succeeded.
+[[nodiscard]] Json summary_json(const Summary& summary, std::chrono::duration<double> elapsed, const Error* failure);
+
+}  // namespace distributary
