@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "engine/base/buffer.h"
@@ -29,6 +30,17 @@ class Arena {
 
   std::string_view copy(std::string_view text) {
     return keep(std::copy(text.begin(), text.end(), reserve(text.size() + 1)));
+  }
+
+  // Stores `object` with `text` straight after it. The object is never destroyed.
+  template <class Object>
+  Object* create(const Object& object, std::string_view text) {
+    static_assert(std::is_trivially_destructible_v<Object>);
+    size_t room = alignof(Object) + sizeof(Object) + text.size();
+    void* place = reserve(room);
+    std::align(alignof(Object), sizeof(Object), place, room);
+    keep(std::copy(text.begin(), text.end(), static_cast<char*>(place) + sizeof(Object)));
+    return new (place) Object(object);
   }
 
   // Keeps the last block, so the steady state allocates nothing.

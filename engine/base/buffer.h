@@ -15,7 +15,10 @@ inline constexpr size_t padding = 64;
 inline char* copy_padded(char* to, std::string_view text) {
   constexpr size_t block = 32;
   std::memcpy(to, text.data(), block);
-  for (size_t done = block; done < text.size(); done += block) std::memcpy(to + done, text.data() + done, block);
+  if (text.size() > block) [[unlikely]] {
+    std::memcpy(to + block, text.data() + block, block);
+    if (text.size() > 2 * block) std::memcpy(to + 2 * block, text.data() + 2 * block, text.size() - 2 * block);
+  }
   return to + text.size();
 }
 

@@ -15,16 +15,6 @@ constexpr Notice possible_schema{
     "later records passed under a stale one",
     "look at the line in the reject file"};
 
-template <class OnRun, class OnEvent>
-void in_input_order(const ChunkResults& results, const OnRun& on_run, const OnEvent& on_event) {
-  size_t run = 0;
-  for (const Event& event : results.events) {
-    while (run < event.runs_before) on_run(results.runs[run++]);
-    on_event(event);
-  }
-  while (run < results.runs.size()) on_run(results.runs[run++]);
-}
-
 std::string times(uint64_t count) { return count == 1 ? "once" : fmt::format("{} times, first here", count); }
 
 }  // namespace
@@ -42,7 +32,7 @@ Emitter::Emitter(RunState& state, const RunControls& controls, Summary& summary)
                                },
                            .declare_if_new =
                                [this](const Stream& stream) {
-                                 if (!outputs_[stream.id].declared) declare(stream);
+                                 if (!state_.sent.any_sent(stream.id)) declare(stream);
                                },
                            .withheld = [this](const std::string& source) { on_withheld(source); }}) {
   for (const StageScope& scope : state.scopes) {
@@ -51,15 +41,25 @@ Emitter::Emitter(RunState& state, const RunControls& controls, Summary& summary)
   if (state.job.reject_file && !state.job.rehearsal) rejects_.emplace(*state.job.reject_file);
 }
 
+template <class OnRun, class OnEvent>
+void Emitter::in_input_order(const ChunkResults& results, const OnRun& on_run, const OnEvent& on_event) const {
+  size_t run = state_.sent.all_sent(results) ? results.runs.size() : 0;
+  for (const Event& event : results.events) {
+    while (run < event.runs_before) on_run(results.runs[run++]);
+    on_event(event);
+  }
+  while (run < results.runs.size()) on_run(results.runs[run++]);
+}
+
 std::optional<Failure> Emitter::check(const Chunk& chunk) {
-  outputs_.resize(state_.stream_ids.size());
+  admitted_.resize(state_.sent.size());
   uint32_t line = 0;
   try {
     in_input_order(
         chunk.results,
         [&](const Run& run) {
           line = run.line;
-          if (!outputs_[run.stream_id].admitted) admit(*run.stream);
+          if (!admitted_[run.stream_id]) admit(*run.stream);
         },
         [&](const Event& event) {
           line = event.line;
@@ -67,7 +67,7 @@ std::optional<Failure> Emitter::check(const Chunk& chunk) {
           if (const auto* activation = std::get_if<Activation>(&event.what)) {
             for (Deriver* deriver : derivers_) deriver->activate(activation->source);
             for (const Stream* stream : activation->recalled) {
-              if (!outputs_[stream->id].admitted) admit(*stream);
+              if (!admitted_[stream->id]) admit(*stream);
             }
           }
         });
@@ -82,27 +82,25 @@ void Emitter::admit(const Stream& stream) {
   for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get()) {
     origin->deriver->admit(*origin, stream.source);
   }
-  outputs_[stream.id].admitted = true;
+  admitted_[stream.id] = true;
 }
 
-void Emitter::emit(const Chunk& chunk) {
+void Emitter::emit(Chunk& chunk) {
   const ChunkResults& results = chunk.results;
   save(false);
   if (rejects_) rejects_->write(chunk);
   in_input_order(
       results,
       [&](const Run& run) {
-        Output& output = outputs_[run.stream_id];
-        if (!output.declared || output.schema != run.schema) [[unlikely]] {
-          sink_.advance(*chunk.encoded, run.position);
-          declare(*run.stream);
-        }
-        output.records += run.records;
-        summary_.written += run.records;
+        if (state_.sent.is_sent(run)) return;
+        sink_.advance(*chunk.encoded, run.position);
+        declare(*run.stream);
       },
       [&](const Event& event) { act_on(chunk, event); });
   sink_.write(chunk);
+  chunk.uncounted.swap(chunk.results.runs);
 
+  summary_.written += results.written;
   summary_.filtered += results.filtered;
   summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
   for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.input->place(tally.first_line));
@@ -117,10 +115,10 @@ void Emitter::emit(const Chunk& chunk) {
 }
 
 void Emitter::declare(const Stream& stream) {
-  Output& output = outputs_[stream.id];
-  output.schema = stream.schema->value_fingerprint();
+  const bool is_new = !state_.sent.any_sent(stream.id);
+  state_.sent.note_sent(stream);
   sink_.declare(stream);
-  if (std::exchange(output.declared, true)) return;
+  if (!is_new) return;
   ids_in_order_.push_back(stream.id);
   summary_.streams.push_back({stream.name, 0});
   activations_.on_new_stream(stream);
@@ -160,9 +158,9 @@ void Emitter::save(bool now) {
   for (Deriver* deriver : derivers_) deriver->save(now);
 }
 
-void Emitter::close() {
+void Emitter::close(const std::vector<uint64_t>& records_by_stream_id) {
   for (size_t stream = 0; stream < ids_in_order_.size(); ++stream) {
-    summary_.streams[stream].records = outputs_[ids_in_order_[stream]].records;
+    summary_.streams[stream].records = records_by_stream_id[ids_in_order_[stream]];
   }
   for (const auto& [name, first] : first_places_) {
     controls_.warn({fmt::format("{} ({})", first.cause, times(summary_.notices[name])), first.remedy, first.place});

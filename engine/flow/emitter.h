@@ -26,20 +26,15 @@ class Emitter {
   // Looks for faults that only show in input order, such as a clash of names. Writes nothing.
   [[nodiscard]] std::optional<Failure> check(const Chunk& chunk);
   // Writes the chunk, and then throws its failure if it has one.
-  void emit(const Chunk& chunk);
+  void emit(Chunk& chunk);
 
   [[nodiscard]] std::string owed_activations() const { return activations_.owed(); }
   // Completes the summary, gives the warnings and saves what stages remember. Call it after a failure too.
-  void close();
+  void close(const std::vector<uint64_t>& records_by_stream_id);
 
  private:
-  struct Output {
-    uint64_t schema = 0;
-    uint64_t records = 0;
-    bool admitted = false;
-    bool declared = false;
-  };
-
+  template <class OnRun, class OnEvent>
+  void in_input_order(const ChunkResults& results, const OnRun& on_run, const OnEvent& on_event) const;
   void admit(const Stream& stream);
   void declare(const Stream& stream);
   void act_on(const Chunk& chunk, const Event& event);
@@ -55,7 +50,7 @@ class Emitter {
   NameClaims names_;
   Activations activations_;
   std::optional<RejectFile> rejects_;
-  std::vector<Output> outputs_;  // By stream id.
+  std::vector<bool> admitted_;  // By stream id.
   std::vector<uint32_t> ids_in_order_;
   std::map<std::string, Problem> first_places_;  // By the notice's name.
   std::optional<Problem> first_rejection_;

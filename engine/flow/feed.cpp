@@ -1,66 +1,55 @@
 #include "engine/flow/feed.h"
 
+#include <ranges>
 #include <utility>
 
 namespace distributary {
 
-Feed::Feed(std::unique_ptr<Source> source, const Sink& sink) : source_(std::move(source)), sink_(sink) {
-  pending_.push_back({.source = source_.get()});
+Feed::Feed(std::unique_ptr<Source> source) : source_(std::move(source)) {
+  pending_.push_back({.piece = {}, .source = source_.get()});
 }
 
-Chunk* Feed::take_empty() {
-  Chunk* chunk = nullptr;
-  if (empty_.try_dequeue(chunk)) return chunk;
-  chunk = &chunks_.emplace_back();
-  chunk->encoded = sink_.make_encoded();
-  return chunk;
-}
-
-void Feed::recycle(Chunk* chunk) {
-  chunk->recycle();
-  empty_.enqueue(chunk);
-}
-
-Chunk* Feed::next() {
+bool Feed::next(Chunk& chunk) {
   for (; !pending_.empty(); pending_.pop_front()) {
     Pending& front = pending_.front();
-    if (Chunk* read_before = front.chunk) {
+    static_cast<Piece&>(chunk) = front.piece;
+    if (front.piece.input || front.piece.read_failure) {
+      std::swap(chunk.text, front.text);
       pending_.pop_front();
-      read_before->notes.clear();
-      return read_before;
+      return true;
     }
-    Chunk* chunk = take_empty();
-    chunk->batch = front.batch;
     try {
-      if (front.source == nullptr) front.source = (front.batch_source = source_->open_batch(front.batch->paths)).get();
-      if (front.source->next(*chunk)) return chunk;
+      if (front.source == nullptr) front.source = (front.batch_source = source_->open_batch(chunk.batch->paths)).get();
+      if (front.source->next(chunk)) return true;
     } catch (const Error& error) {
-      chunk->read_failure = error;
+      chunk.read_failure = error;
       pending_.clear();
-      return chunk;
+      return true;
     }
-    recycle(chunk);
   }
-  return nullptr;
+  return false;
 }
 
-void Feed::resume(Chunk* cut, const std::vector<Chunk*>& read_ahead) {
-  for (auto chunk = read_ahead.rbegin(); chunk != read_ahead.rend(); ++chunk) pending_.push_front({.chunk = *chunk});
-  cut->start = cut->results.cut.value_or(cut->text.size());
-  cut->input_bytes = 0;
-  pending_.push_front({.chunk = cut});
-  if (std::optional<BatchFiles>& batch = cut->results.batch) {
-    batch->place = cut->input->place(0);
-    pending_.push_front({.batch = std::make_shared<BatchFiles>(std::move(*batch))});
+void Feed::put_back(Chunk& chunk) {
+  pending_.push_front({.piece = static_cast<Piece&>(chunk), .text = std::exchange(chunk.text, {})});
+}
+
+void Feed::resume(Chunk& cut, const std::vector<Chunk*>& read_ahead) {
+  for (Chunk* chunk : read_ahead | std::views::reverse) put_back(*chunk);
+  cut.start = cut.results.cut.value_or(cut.text.size());
+  cut.input_bytes = 0;
+  put_back(cut);
+  if (std::optional<BatchFiles>& batch = cut.results.batch) {
+    batch->place = cut.input->place(0);
+    pending_.emplace_front().piece.batch = std::make_shared<BatchFiles>(std::move(*batch));
   }
 }
 
 void Feed::add_closing_chunk(const std::string& lines) {
-  Chunk* chunk = take_empty();
-  chunk->input = std::make_shared<Input>("end of input");
-  chunk->text.append(lines);
-  chunk->closing = true;
-  pending_.push_back({.chunk = chunk});
+  Pending& closing = pending_.emplace_back();
+  closing.piece.input = std::make_shared<Input>("end of input");
+  closing.piece.closing = true;
+  closing.text.append(lines);
 }
 
 }  // namespace distributary

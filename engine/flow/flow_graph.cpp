@@ -13,7 +13,13 @@
 
 namespace distributary {
 
+namespace {
+
 namespace flow = tbb::flow;
+
+size_t this_thread() { return static_cast<size_t>(tbb::this_task_arena::current_thread_index()); }
+
+}  // namespace
 
 // One run of the graph: to the end of the input, or to a chunk that was cut at a BATCH message.
 // A node that throws cancels the graph, and run() throws the same exception.
@@ -22,7 +28,8 @@ class FlowGraph::Round {
   explicit Round(FlowGraph& owner)
       : owner_(owner),
         read_(graph_, flow::serial, [this](flow::continue_msg) { read(); }),
-        work_(graph_, flow::unlimited, [this](Chunk* chunk) { return work(chunk); }),
+        work_(graph_, flow::unlimited,
+              [this](Chunk* chunk) { return work(owner_.pool_.bring_home(chunk, this_thread())); }),
         in_order_(graph_, &sequence_of),
         emit_(graph_, flow::serial, [this](Chunk* chunk) { emit(chunk); }) {
     for (Ledger* ledger : owner.ledgers_) settlers_.emplace_back(*this, *ledger);
@@ -38,11 +45,14 @@ class FlowGraph::Round {
   // Returns whether there is more to read.
   bool run() {
     // A lone thread gains nothing from reading ahead, and would wait on a slow pipe with work undone.
-    const size_t in_flight = owner_.threads_ == 1 ? 1 : chunks_per_thread * owner_.threads_;
+    const size_t in_flight = owner_.thread_count_ == 1 ? 1 : chunks_per_thread * owner_.thread_count_;
     for (size_t chunk = 0; chunk < in_flight; ++chunk) read_.try_put({});
     graph_.wait_for_all();
-    if (cut_ != nullptr) owner_.feed_.resume(cut_, read_ahead_);
-    return cut_ != nullptr;
+    if (cut_ == nullptr) return false;
+    owner_.feed_.resume(*cut_, read_ahead_);
+    owner_.pool_.give_back(cut_);
+    for (Chunk* chunk : read_ahead_) owner_.pool_.give_back(chunk);
+    return true;
   }
 
  private:
@@ -76,8 +86,8 @@ class FlowGraph::Round {
   void read() {
     // Very long lines make chunks large, so turns are saved up until some of those have left.
     for (++turns_; turns_ > 0 && !paused_ && bytes_in_flight_ < most_bytes_in_flight; --turns_) {
-      Chunk* chunk = owner_.feed_.next();
-      if (chunk == nullptr) return;
+      Chunk* chunk = owner_.pool_.take(this_thread());
+      if (!owner_.feed_.next(*chunk)) return owner_.pool_.give_back(chunk);
       chunk->sequence = sequence_++;
       bytes_in_flight_ += chunk->weight = chunk->text.size();
       work_.try_put(chunk);
@@ -113,7 +123,7 @@ class FlowGraph::Round {
     if (chunk->results.cut) {
       cut_ = chunk;
     } else {
-      owner_.feed_.recycle(chunk);
+      owner_.pool_.give_back(chunk);
       read_.try_put({});
     }
   }
@@ -139,9 +149,10 @@ FlowGraph::FlowGraph(RunState& state, Feed& feed, Emitter& emitter, const RunCon
       feed_(feed),
       emitter_(emitter),
       controls_(controls),
-      threads_(controls.threads != 0 ? controls.threads : static_cast<size_t>(tbb::info::default_concurrency())),
+      thread_count_(controls.threads != 0 ? controls.threads : static_cast<size_t>(tbb::info::default_concurrency())),
+      pool_(*state.job.sink, thread_count_),
       ledgers_{&state.schemas},
-      workers_(threads_) {
+      threads_(thread_count_) {
   for (const StageScope& scope : state.scopes) {
     if (Ledger* ledger = scope.stage().ledger()) ledgers_.push_back(ledger);
   }
@@ -150,10 +161,10 @@ FlowGraph::FlowGraph(RunState& state, Feed& feed, Emitter& emitter, const RunCon
 void FlowGraph::run() {
   // oneTBB starts no more threads than there are cores unless it is told to, for the whole process.
   std::optional<tbb::global_control> more_threads;
-  if (threads_ > static_cast<size_t>(tbb::info::default_concurrency())) {
-    more_threads.emplace(tbb::global_control::max_allowed_parallelism, threads_);
+  if (thread_count_ > static_cast<size_t>(tbb::info::default_concurrency())) {
+    more_threads.emplace(tbb::global_control::max_allowed_parallelism, thread_count_);
   }
-  tbb::task_arena(static_cast<int>(threads_)).execute([this] {
+  tbb::task_arena(static_cast<int>(thread_count_)).execute([this] {
     while (Round(*this).run()) {
     }
   });
@@ -167,10 +178,28 @@ void FlowGraph::work(Chunk& chunk) {
       chunk.read_failure = error;
     }
   }
-  std::unique_ptr<Worker>& worker = workers_[static_cast<size_t>(tbb::this_task_arena::current_thread_index())];
-  if (worker && worker->overgrown()) worker.reset();
-  if (!worker) worker = std::make_unique<Worker>(state_);
-  worker->process(chunk);
+  Thread& thread = threads_[this_thread()];
+  thread.count(chunk);
+  if (thread.worker && thread.worker->overgrown()) thread.worker.reset();
+  if (!thread.worker) thread.worker = std::make_unique<Worker>(state_);
+  thread.worker->process(chunk);
+}
+
+void FlowGraph::Thread::count(Chunk& chunk) {
+  for (const Run& run : chunk.uncounted) {
+    if (run.stream_id >= records.size()) records.resize(run.stream_id + size_t{1});
+    records[run.stream_id] += run.records;
+  }
+  chunk.uncounted.clear();
+}
+
+std::vector<uint64_t> FlowGraph::records_by_stream_id() {
+  for (Chunk& chunk : pool_.all()) threads_[0].count(chunk);
+  std::vector<uint64_t> records(state_.sent.size());
+  for (const Thread& thread : threads_) {
+    for (size_t id = 0; id < thread.records.size(); ++id) records[id] += thread.records[id];
+  }
+  return records;
 }
 
 }  // namespace distributary

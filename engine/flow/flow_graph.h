@@ -10,6 +10,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/flow/chunk_pool.h"
 #include "engine/flow/emitter.h"
 #include "engine/flow/feed.h"
 #include "engine/flow/run_state.h"
@@ -23,9 +24,18 @@ class FlowGraph {
 
   // Runs until the feed is empty. Throws the first failure in input order.
   void run();
+  // How many records each stream has been given. Call it once, after the last run().
+  std::vector<uint64_t> records_by_stream_id();
 
  private:
   class Round;
+
+  struct Thread {
+    std::unique_ptr<Worker> worker;
+    std::vector<uint64_t> records;  // By stream id. Counting here keeps the work out of the emitter.
+
+    void count(Chunk& chunk);
+  };
 
   void work(Chunk& chunk);
 
@@ -33,9 +43,10 @@ class FlowGraph {
   Feed& feed_;
   Emitter& emitter_;
   const RunControls& controls_;
-  size_t threads_;
+  size_t thread_count_;
+  ChunkPool pool_;
   std::vector<Ledger*> ledgers_;
-  std::vector<std::unique_ptr<Worker>> workers_;  // By thread.
+  std::vector<Thread> threads_;
 };
 
 }  // namespace distributary

@@ -15,7 +15,7 @@ Route Planner::plan(Stream stream, size_t first_stage) {
   Step*& sink = sink_steps_[stream.schema->fingerprint()];
   if (sink == nullptr) sink = keep(state_.job.sink->bind(stream.schema));
   chain.sink = sink;
-  stream.id = state_.stream_ids.id_of(stream);
+  stream.id = state_.sent.id_of(stream);
   const std::string_view label = labels_.copy(state_.job.sink->label(stream.name));
   return {*chains_.insert(std::move(chain)).first, streams_->emplace_back(std::move(stream)), label};
 }
@@ -55,7 +55,7 @@ bool Planner::overgrown() const {
   constexpr size_t spare_streams = 20'000;
   return fields_.size() > spare_fields + schema_bytes_in_force_ / 4 ||
          schema_bytes_held_ > spare_schema_bytes + 4 * schema_bytes_in_force_ ||
-         (streams_->size() > spare_streams && streams_->size() > spare_streams + 4 * state_.stream_ids.size());
+         (streams_->size() > spare_streams && streams_->size() > spare_streams + 4 * state_.sent.size());
 }
 
 }  // namespace distributary

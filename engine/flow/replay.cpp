@@ -17,7 +17,7 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
 
   RunState state(job);
   Emitter emitter(state, controls, summary);
-  Feed feed(std::move(source), *job.sink);
+  Feed feed(std::move(source));
   FlowGraph graph(state, feed, emitter, controls);
   try {
     graph.run();
@@ -27,10 +27,10 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
     }
     for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
   } catch (const Error& failure) {
-    clean_up_after(failure, controls, [&] { emitter.close(); });
+    clean_up_after(failure, controls, [&] { emitter.close(graph.records_by_stream_id()); });
     throw;
   }
-  emitter.close();
+  emitter.close(graph.records_by_stream_id());
   job.sink->commit();
 }
 

@@ -1,7 +1,5 @@
 #include "engine/flow/run_state.h"
 
-#include "engine/json/strings.h"
-
 namespace distributary {
 
 const SchemaPtr& SchemaLedger::lost() {
@@ -16,19 +14,6 @@ bool SchemaLedger::guessed_right(const Entry& entry, const SchemaPtr& truth) con
 
 SchemaPtr SchemaLedger::advance(const SchemaPtr& truth, const Entry& entry) const {
   return entry.replaced ? entry.current : truth;
-}
-
-uint32_t StreamIds::id_of(const Stream& stream) {
-  std::string identity = quote(stream.name) + quote(stream.source);
-  for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get())
-    identity += origin->key;
-  const std::lock_guard lock(mutex_);
-  return ids_.try_emplace(std::move(identity), static_cast<uint32_t>(ids_.size())).first->second;
-}
-
-size_t StreamIds::size() {
-  const std::lock_guard lock(mutex_);
-  return ids_.size();
 }
 
 RunState::RunState(const Job& the_job) : job(the_job) {

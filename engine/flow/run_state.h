@@ -1,13 +1,10 @@
 // What the workers and the emitter of one run share.
 #pragma once
 
-#include <cstdint>
 #include <deque>
-#include <mutex>
-#include <string>
-#include <unordered_map>
 
 #include "engine/flow/job.h"
+#include "engine/flow/sent_schemas.h"
 #include "engine/flow/stage_scope.h"
 #include "engine/stage/ledger.h"
 
@@ -24,24 +21,13 @@ class SchemaLedger final : public StreamLedger<SchemaPtr> {
   [[nodiscard]] SchemaPtr advance(const SchemaPtr& truth, const Entry& entry) const override;
 };
 
-// Numbers the streams that reach the sink. One name reached in two ways gets two numbers, so the emitter notices.
-class StreamIds {
- public:
-  uint32_t id_of(const Stream& stream);
-  size_t size();
-
- private:
-  std::mutex mutex_;
-  std::unordered_map<std::string, uint32_t> ids_;
-};
-
 struct RunState {
   explicit RunState(const Job& the_job);
 
   const Job& job;
   std::deque<StageScope> scopes;
   SchemaLedger schemas;
-  StreamIds stream_ids;
+  SentSchemas sent;
 };
 
 }  // namespace distributary

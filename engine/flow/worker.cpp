@@ -51,6 +51,7 @@ void Worker::process(Chunk& chunk) {
       break;
   }
   chunk.results.lines = record_.line;
+  state_.sent.compare(chunk.results);
   chunk.encoded->seal(chunk);
 }
 
@@ -127,9 +128,9 @@ inline void Worker::on_record(const InputStream& stream, std::string_view text) 
   record_.scratch.clear();
   const Outcome outcome =
       route != nullptr ? route->push(record_) : record_.reject(explain_missing_schema(stream, MessageType::record));
-  if (outcome == Outcome::written) [[likely]]
-    return;
-  if (outcome == Outcome::filtered) {
+  if (outcome == Outcome::written) [[likely]] {
+    ++record_.chunk->results.written;
+  } else if (outcome == Outcome::filtered) {
     ++record_.chunk->results.filtered;
   } else {
     reject({.problem = std::move(record_.problem), .text = text, .sources = {stream.name}});

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
@@ -40,6 +41,17 @@ inline uint32_t bits_of32(const char* bytes, const Test& test) {
 // Bit i says whether byte i of the two texts is the same.
 inline uint32_t equal_bits32(const char* left, const char* right) {
   return bits_of(load16(left) == load16(right)) | bits_of(load16(left + 16) == load16(right + 16)) << 16;
+}
+
+// Whether `text` starts with `prefix`. Both must be padded. If `text` may be the shorter, it must end in a byte that
+// `prefix` lacks.
+inline bool starts_padded(const char* text, std::string_view prefix) {
+  size_t done = 0;
+  for (; prefix.size() - done > 32; done += 32) {
+    if (equal_bits32(text + done, prefix.data() + done) != ~0U) return false;
+  }
+  const uint64_t wanted = (uint64_t{1} << (prefix.size() - done)) - 1;
+  return (~equal_bits32(text + done, prefix.data() + done) & wanted) == 0;
 }
 
 }  // namespace distributary

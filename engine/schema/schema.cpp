@@ -36,7 +36,7 @@ Schema::Schema(Json message, Knowledge knowledge)
       knowledge_(knowledge),
       text_(message_.dump()),
       fingerprint_(hash_of(text_) + static_cast<uint64_t>(knowledge)),
-      value_fingerprint_(hash_of(message_.canonical())) {}
+      value_fingerprint_(hash_of(message_.canonical()) | 1) {}
 
 SchemaPtr Schema::declared(Json message) {
   message.erase("type");

@@ -5,6 +5,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/base/unicode.h"
+#include "engine/json/strings.h"
 
 namespace distributary {
 namespace {
@@ -22,7 +23,8 @@ MessageReader::MessageReader(FieldTable& fields)
       type_field_(fields.member(envelope_root_, "type")),
       stream_field_(fields.member(envelope_root_, "stream")),
       record_field_(fields.member(envelope_root_, "record")),
-      unnamed_root_(fields.add_root()) {}
+      unnamed_root_(fields.add_root()),
+      last_stream_(&stream_named("")) {}
 
 const char* MessageReader::read(const char* at, Message& message, Row& record, Row& envelope) {
   message = {};
@@ -30,55 +32,58 @@ const char* MessageReader::read(const char* at, Message& message, Row& record, R
   envelope.start_object(envelope_root_);
   if (*at != '{') [[unlikely]]
     return nullptr;
-  const char* end =
-      scanner_.members(at, envelope_root_, [&](const char* value, Field* field) __attribute__((always_inline)) {
-        if (field == record_field_) {
-          record.clear();
-          return scanner_.value(value, message.stream != nullptr ? message.stream->root : unnamed_root_, record);
-        }
-        const size_t index = envelope.size();
-        const char* value_end = scanner_.value(value, field, envelope);
-        if (value_end != nullptr && (field == type_field_ || field == stream_field_)) {
-          Cell* cell = envelope.begin() + index;
-          if (field == stream_field_) {
-            message.stream = read_stream(*cell);
-          } else if (std::memcmp(value, R"("RECORD")", 8) == 0) [[likely]] {
-            message.type = MessageType::record;
-          } else {
-            read_type(*cell, message);
-          }
-          envelope.end_at(cell);
-        }
-        return value_end;
-      });
+  const auto scan_member = [&](const char* value, Field* field) __attribute__((always_inline)) {
+    // Most messages are a RECORD of the same stream as the last, and comparing is quicker than scanning.
+    if (field == type_field_) {
+      if (std::memcmp(value, R"("RECORD")", 8) != 0) return read_type(value, message);
+      message.type = MessageType::record;
+      return value + 8;
+    }
+    if (field == stream_field_) {
+      if (!starts_padded(value, last_stream_->json)) return read_stream(value, message);
+      message.stream = last_stream_;
+      return value + last_stream_->json.size();
+    }
+    if (field != record_field_) return scanner_.value(value, field, envelope);
+    record.clear();
+    return scanner_.value(value, message.stream != nullptr ? message.stream->root : unnamed_root_, record);
+  };
+  const char* end = scanner_.members(at, envelope_root_, scan_member);
   envelope.root().extent = static_cast<uint32_t>(envelope.size());
   return end;
 }
 
-void MessageReader::read_type(const Cell& type, Message& message) {
-  message.type = type.kind == Kind::string ? MessageType::unknown : MessageType::missing;
-  if (type.kind != Kind::string) return;
-  const std::string_view spelling = type.string(scratch_);
-  for (size_t known = 0; known < type_names.size(); ++known) {
-    if (!equal_ignoring_ascii_case(spelling, type_names[known])) continue;
+std::optional<std::string_view> MessageReader::read_text(const char*& at, Field* field) {
+  scalar_.clear();
+  at = scanner_.value(at, field, scalar_);
+  if (at == nullptr || scalar_.root().kind != Kind::string) return std::nullopt;
+  return scalar_.root().string(scratch_);
+}
+
+const char* MessageReader::read_type(const char* at, Message& message) {
+  const std::optional<std::string_view> spelling = read_text(at, type_field_);
+  message.type = spelling ? MessageType::unknown : MessageType::missing;
+  message.usual_spelling = true;
+  for (size_t known = 0; spelling && known < type_names.size(); ++known) {
+    if (!equal_ignoring_ascii_case(*spelling, type_names[known])) continue;
     message.type = static_cast<MessageType>(known);
     message.usual_spelling = spelling == type_names[known];
   }
+  return at;
 }
 
-inline InputStream* MessageReader::read_stream(const Cell& name) {
-  if (name.kind != Kind::string) [[unlikely]]
-    return nullptr;
-  const std::string_view text = name.string(scratch_);
-  if (last_stream_ == nullptr || last_stream_->name != text) last_stream_ = &stream_named(text);
-  return last_stream_;
+const char* MessageReader::read_stream(const char* at, Message& message) {
+  const std::optional<std::string_view> name = read_text(at, stream_field_);
+  message.stream = name ? last_stream_ = &stream_named(*name) : nullptr;
+  return at;
 }
 
 InputStream& MessageReader::stream_named(std::string_view name) {
   const uint64_t hash = hash_of(name);
   InputStream* stream = index_.find(hash, [&](const InputStream& known) { return known.name == name; });
   if (stream == nullptr) {
-    stream = &streams_.emplace_back(InputStream{std::string(name), fields_.add_root(), streams_.size()});
+    stream = &streams_.emplace_back(
+        InputStream{std::string(name), names_.copy(quote(name)), fields_.add_root(), streams_.size()});
     index_.insert(hash, stream);
   }
   return *stream;

@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "engine/base/arena.h"
 #include "engine/base/hash_index.h"
 #include "engine/json/field.h"
 #include "engine/json/row.h"
@@ -24,6 +26,7 @@ enum class MessageType : uint8_t { record, schema, state, activate_version, batc
 // A stream as the input names it.
 struct InputStream {
   std::string name;
+  std::string_view json;  // The name as a JSON string, padded.
   Field* root;
   size_t index;  // Counts up from zero.
 };
@@ -46,8 +49,10 @@ class MessageReader {
   Scanner& scanner() { return scanner_; }
 
  private:
-  void read_type(const Cell& type, Message& message);
-  InputStream* read_stream(const Cell& name);
+  // Moves `at` past the value, or sets it to null for invalid JSON.
+  std::optional<std::string_view> read_text(const char*& at, Field* field);
+  const char* read_type(const char* at, Message& message);
+  const char* read_stream(const char* at, Message& message);
 
   FieldTable& fields_;
   Scanner scanner_;
@@ -58,7 +63,9 @@ class MessageReader {
   Field* unnamed_root_;  // For a record that comes before its stream's name.
   std::deque<InputStream> streams_;
   HashIndex<InputStream> index_;
-  InputStream* last_stream_ = nullptr;
+  Arena names_;
+  const InputStream* last_stream_;
+  Row scalar_;
   std::string scratch_;
 };
 

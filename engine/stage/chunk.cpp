@@ -7,7 +7,9 @@ void ChunkResults::clear() {
   events.clear();
   tallies.clear();
   lines = 0;
+  written = 0;
   filtered = 0;
+  all_sent_as_of.reset();
   failure.reset();
   cut.reset();
   batch.reset();
@@ -15,14 +17,8 @@ void ChunkResults::clear() {
 }
 
 void Chunk::recycle() {
-  input.reset();
-  range.reset();
+  static_cast<Piece&>(*this) = {};
   text.recycle();
-  start = 0;
-  input_bytes = 0;
-  read_failure.reset();
-  batch.reset();
-  closing = false;
   notes.clear();
   encoded->clear();
   results.clear();

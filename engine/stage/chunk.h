@@ -139,20 +139,22 @@ struct ChunkResults {
   std::vector<Event> events;
   std::vector<Tally> tallies;
   uint32_t lines = 0;
+  uint64_t written = 0;
   uint64_t filtered = 0;
-  std::optional<Failure> failure;       // The results hold what came before it, and nothing after.
-  std::optional<size_t> cut;            // Where in the text processing stopped, after a BATCH message.
-  std::optional<BatchFiles> batch;      // What to read before going on from the cut.
-  std::shared_ptr<const void> streams;  // Keeps every Stream named above alive.
+  std::optional<uint64_t> all_sent_as_of;  // See SentSchemas.
+  std::optional<Failure> failure;          // The results hold what came before it, and nothing after.
+  std::optional<size_t> cut;               // Where in the text processing stopped, after a BATCH message.
+  std::optional<BatchFiles> batch;         // What to read before going on from the cut.
+  std::shared_ptr<const void> streams;     // Keeps every Stream named above alive.
 
   void clear();
 };
 
-struct Chunk {
+// Which part of the input a chunk is.
+struct Piece {
   // Set by the source.
   std::shared_ptr<Input> input;
   std::optional<Range> range;         // Set until Input::load has run.
-  Buffer text;                        // Empty, or ends in '\n'.
   size_t start = 0;                   // Text before this belongs to another chunk.
   uint64_t input_bytes = 0;           // As stored, for progress.
   std::optional<Error> read_failure;  // What stopped the source after this text.
@@ -162,9 +164,15 @@ struct Chunk {
   size_t weight = 0;                        // What it counts for in the bound on bytes in flight.
   std::shared_ptr<const BatchFiles> batch;  // Set when the lines are a batch file's bare records.
   bool closing = false;                     // The engine's own last chunk: see Activations::owed().
+};
+
+struct Chunk : Piece {
+  Buffer text;  // Empty, or ends in '\n'.
   LedgerNotes notes;
   std::unique_ptr<Encoded> encoded;
   ChunkResults results;
+  std::vector<Run> uncounted;  // The runs of its last use, which were written but are not yet in any stream's count.
+  size_t home = 0;             // The thread whose cache holds these buffers.
 
   void recycle();
   void keep_lines(uint32_t count);

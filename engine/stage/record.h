@@ -65,6 +65,8 @@ class Route {
 
   Outcome push(Record& record) {
     record.route = this;
+    __builtin_prefetch(label_.data());  // With thousands of streams, it has usually left the cache.
+    __builtin_prefetch(label_.data() + label_.size());
     for (Step* step : chain_->steps) {
       if (const Outcome outcome = step->apply(record); outcome != Outcome::passed) return outcome;
     }

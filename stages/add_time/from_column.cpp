@@ -61,11 +61,11 @@ class FromColumnStep final : public Step {
       value = keyed_source_->find(record.row);
       if (value == nullptr) record.count(keyless);
     }
-    std::optional<std::string_view> json;
+    std::string_view json;
     if (value != nullptr && value->kind != Kind::null) {
       const std::optional<Instant> instant = read(*value);
       if (instant) json = settings_.column.format(*instant, record.scratch);
-      if (!json) [[unlikely]] {
+      if (json.empty()) [[unlikely]] {
         if (!settings_.null_if_invalid) return reject(record, *value, instant.has_value());
         record.count(invalid);
       }

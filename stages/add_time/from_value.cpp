@@ -68,7 +68,7 @@ class FromValue final : public Stage {
 
   [[nodiscard]] std::string describe() const override {
     Arena text;
-    const std::string_view first = settings_.column.format(settings_.first, text).value_or("");
+    const std::string_view first = settings_.column.format(settings_.first, text);
     return fmt::format("{} from {}: {}", settings_.column.describe(), mode_names[static_cast<size_t>(settings_.mode)],
                        settings_.mode == Mode::upload_time ? "the start of the run"
                        : settings_.mode == Mode::fixed_time
@@ -109,7 +109,7 @@ std::optional<Instant> read_time(Options& block, std::string_view key, const Tim
     return refuse("does not match " + reader.expectation(),
                   "correct it, or set timestamp_format; an epoch number has no quotes");
   }
-  if (Arena json; !instant || !column.format(*instant, json)) {
+  if (Arena json; !instant || column.format(*instant, json).empty()) {
     return refuse("is out of range for the column " + column.describe(),
                   "check the value and each unix_timestamp_unit");
   }

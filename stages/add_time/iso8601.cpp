@@ -18,6 +18,15 @@ bool starts_with_date_and_minute(const char* text) {
   return fitting == 0xFFFF || ((fitting | separator_bit) == 0xFFFF && (text[10] == ' ' || text[10] == 't'));
 }
 
+[[gnu::noinline]] std::optional<Instant> in_zone(std::string_view text, Instant local, const Zone& default_zone) {
+  skip_spaces(text);
+  if (text.empty()) return Instant{default_zone.to_utc(local.seconds), local.nanos};
+  const std::optional<int64_t> offset = take_offset(text);
+  skip_spaces(text);
+  if (!offset || !text.empty()) return std::nullopt;
+  return Instant{local.seconds - *offset, local.nanos};
+}
+
 }  // namespace
 
 std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_zone) {
@@ -31,19 +40,12 @@ std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_
     text.remove_prefix(3);
     if (take(text, '.') || take(text, ',')) nanos = take_fraction(text, any_length).value_or(-1);
   }
-  const std::optional<int64_t> days =
-      Date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)}.days_since_1970();
+  const Date date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)};
+  const std::optional<int64_t> days = date.days_since_1970();
   const std::optional<int64_t> time = seconds_into_day(two_digits(head + 11), two_digits(head + 14), second, nanos);
   if (!days || !time || nanos < 0) return std::nullopt;
-  const int64_t local = *days * seconds_per_day + *time;
-
-  if (text == "Z" || text == "+00:00") return Instant{local, nanos};
-  skip_spaces(text);
-  if (text.empty()) return Instant{default_zone.to_utc(local), nanos};
-  const std::optional<int64_t> offset = take_offset(text);
-  skip_spaces(text);
-  if (!offset || !text.empty()) return std::nullopt;
-  return Instant{local - *offset, nanos};
+  const Instant local{*days * seconds_per_day + *time, nanos};
+  return text == "Z" || text == "+00:00" ? local : in_zone(text, local, default_zone);
 }
 
 }  // namespace distributary

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <charconv>
+#include <cstring>
 
 #include "engine/json/strings.h"
 #include "engine/schema/schema_editor.h"
@@ -15,6 +17,30 @@ constexpr Notice renamed{"time_column_clashes",
                          "a record already had add_time's column, so the old one was renamed with a trailing _",
                          "choose another to_column name to leave the old column as it is"};
 
+// The eight digits of a number below 100,000,000, one in each byte, the first lowest.
+uint64_t eight_digits(uint64_t value) {
+  const uint64_t fours = value / 10'000 | value % 10'000 << 32;
+  const uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F'0000007F;
+  const uint64_t pairs = hundreds | (fours - hundreds * 100) << 16;
+  const uint64_t tens = pairs * 103 >> 10 & 0x000F'000F'000F'000F;
+  return tens | (pairs - tens * 10) << 8;
+}
+
+// Epoch counts mostly have 9 to 16 digits, and std::to_chars, going two at a time, was a fifteenth of a small record's
+// cost.
+char* write_integer(char* out, int64_t value) {
+  constexpr int64_t half = 100'000'000;
+  if (value < half || value >= half * half) return std::to_chars(out, out + Instant::max_rfc3339_size, value).ptr;
+  const uint64_t high = eight_digits(static_cast<uint64_t>(value) / half);
+  const int leading_zeros = std::countr_zero(high) / 8;
+  constexpr uint64_t zeros = 0x30303030'30303030;
+  const uint64_t first = (high | zeros) >> 8 * leading_zeros;
+  const uint64_t second = eight_digits(static_cast<uint64_t>(value) % half) | zeros;
+  std::memcpy(out, &first, 8);
+  std::memcpy(out + 8 - leading_zeros, &second, 8);
+  return out + 16 - leading_zeros;
+}
+
 }  // namespace
 
 TimeColumn::TimeColumn(Options& block)
@@ -22,16 +48,16 @@ TimeColumn::TimeColumn(Options& block)
       is_long(block.index_in("type", {"timestamp", "long"}) == 1U),
       unit(read_unit(block)) {}
 
-std::optional<std::string_view> TimeColumn::format(Instant instant, Arena& text) const {
+std::string_view TimeColumn::format(Instant instant, Arena& text) const {
   char* out = text.reserve(Instant::max_rfc3339_size + 2);
   if (is_long) {
     const std::optional<int64_t> count = instant.to_epoch(unit);
-    if (!count) return std::nullopt;
-    return text.keep(std::to_chars(out, out + Instant::max_rfc3339_size, *count).ptr);
+    if (!count) return {};
+    return text.keep(write_integer(out, *count));
   }
   *out = '"';
   out = instant.write_rfc3339(out + 1);
-  if (out == nullptr) return std::nullopt;
+  if (out == nullptr) return {};
   *out = '"';
   return text.keep(out + 1);
 }

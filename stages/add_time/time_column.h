@@ -15,8 +15,8 @@ namespace distributary {
 struct TimeColumn {
   explicit TimeColumn(Options& block);
 
-  // The JSON for an instant, kept in `text`. Nothing if the column cannot hold it.
-  [[nodiscard]] std::optional<std::string_view> format(Instant instant, Arena& text) const;
+  // The JSON for an instant, kept in `text`. Empty if the column cannot hold it.
+  [[nodiscard]] std::string_view format(Instant instant, Arena& text) const;
   [[nodiscard]] std::string describe() const;
 
   std::string name;
@@ -31,11 +31,11 @@ class ColumnAppender {
 
   [[nodiscard]] const SchemaPtr& schema() const { return schema_; }
 
-  // `json` is what TimeColumn::format gave, or nothing for a null.
-  void append(Record& record, std::optional<std::string_view> json) {
+  // `json` is what TimeColumn::format gave, or empty for a null.
+  void append(Record& record, std::string_view json) {
     if (declared_rename_ || namesake_.find(record.row) != nullptr) [[unlikely]]
       make_room(record);
-    record.row.add_member() = json ? Cell::scalar(field_, kind_, *json) : Cell::null(field_);
+    record.row.add_member() = json.empty() ? Cell::null(field_) : Cell::scalar(field_, kind_, json);
   }
 
  private:

@@ -1,6 +1,7 @@
 // Takes the pieces of a time off the front of a text.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -44,11 +45,12 @@ inline std::optional<int64_t> take_number(std::string_view& text, size_t most_di
 
 // The digits after a decimal point, in billionths. Digits past the ninth are dropped.
 inline std::optional<int64_t> take_fraction(std::string_view& text, size_t most_digits) {
-  constexpr int64_t weights[] = {100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1'000, 100, 10, 1};
+  static constexpr std::array<int64_t, 9> weights{100'000'000, 10'000'000, 1'000'000, 100'000, 10'000,
+                                                  1'000,       100,        10,        1};
   int64_t billionths = 0;
   size_t count = 0;
   for (; count < most_digits && count < text.size() && is_ascii_digit(text[count]); ++count) {
-    if (count < std::size(weights)) billionths += (text[count] - '0') * weights[count];
+    if (count < weights.size()) billionths += (text[count] - '0') * weights[count];
   }
   text.remove_prefix(count);
   return count == 0 ? std::nullopt : std::optional(billionths);

@@ -28,14 +28,21 @@ class PlainFile final : public Input {
  private:
   void load_lines(Chunk& chunk, Range range) const {
     constexpr size_t usual_overhang = 4096;
+    constexpr size_t cache_line = 64;
     Buffer& text = chunk.text;
     // The byte before the range tells whether a line starts exactly at its first.
-    const uint64_t base = range.begin == 0 ? 0 : range.begin - 1;
+    const uint64_t first = range.begin == 0 ? 0 : range.begin - 1;
+    const size_t wanted = range.end - first + usual_overhang;
+    // The kernel copies up to four times faster when both ends lie alike within a cache line.
+    const size_t skew = (first - reinterpret_cast<uintptr_t>(text.reserve(cache_line + wanted))) % cache_line;
+    text.end_at(std::fill_n(text.data(), skew, '\n'));
+    chunk.start = skew;
+    const uint64_t base = first - skew;  // The file offset that text[0] would have; it may wrap around.
     const size_t last_owned = range.end - 1 - base;
-    read_more(text, base, last_owned + 1 + usual_overhang);
+    read_more(text, base, wanted);
     if (range.begin != 0) {
-      const size_t newline = text.view().substr(0, last_owned).find('\n');
-      if (newline == std::string_view::npos) return text.clear();
+      const size_t newline = text.view().substr(0, last_owned).find('\n', skew);
+      if (newline == std::string_view::npos) return text.end_at(text.data() + skew);
       chunk.start = newline + 1;
     }
 

@@ -33,43 +33,31 @@ class FlattenStep final : public Step {
     Row& row = record.row;
     Cell* const end = row.end();
     Cell* out = row.begin() + 1;
-    bool rewritten = false;
     for (Cell* in = out; in != end;) {
+      const Field* source = in->field;
       const Plan& plan = plans_.at(in->field, [this](const Field* field) { return make_plan(*field); });
       const Treatment treatment = plan.by_kind[static_cast<size_t>(in->kind)];
-      rewritten |= plan.renamed;
-      if (treatment == Treatment::open || treatment == Treatment::omit) {
-        rewritten = true;
+      if (treatment == Treatment::open || treatment == Treatment::omit) [[unlikely]] {
         ++in;
         continue;
       }
       Field* const column = plan.column;
       if (column->last_object == serial) [[unlikely]]
-        return reject_clash(record, *in->field, *column);
+        return reject_clash(record, *source, *column);
       column->last_object = serial;
-      column->last_source = in->field;
+      column->last_source = source;
       if (treatment == Treatment::copy && !is_container(in->kind)) [[likely]] {
-        *out++ = Cell::scalar(column, in->kind, in->json(), in->escaped);
-        ++in;
+        *out = *in++;
+        out++->field = column;
         continue;
       }
       if (treatment == Treatment::refuse) return reject_misfit(record, *in, *column);
-      const uint32_t extent = in->extent;
-      if (treatment == Treatment::as_text) {
-        text_.clear();
-        write_as_json_text(*in, text_);
-        *out = Cell::scalar(column, Kind::string, record.scratch.copy(text_.view()), true);
-        rewritten = true;
-      } else {
-        std::memmove(out, in, extent * sizeof(Cell));
-        out->field = column;
-      }
-      out += out->extent;
-      in += extent;
+      Cell* const value = std::exchange(in, in + in->extent);
+      out = treatment == Treatment::copy ? keep_whole(value, out, column) : keep_as_text(value, out, column, record);
     }
     row.end_at(out);
     row.root().extent = static_cast<uint32_t>(row.size());
-    if (rewritten) row.root().text = nullptr;
+    row.root().text = nullptr;
     return Outcome::passed;
   }
 
@@ -77,22 +65,34 @@ class FlattenStep final : public Step {
   struct Plan {
     Field* column;
     decltype(Layout::Rule::by_kind) by_kind;
-    bool renamed;
   };
 
   Plan make_plan(const Field& field) {
     const Layout::Rule rule = layout_.rule_for(path_of(field));
-    return {fields_.member(root_, rule.column), rule.by_kind, rule.column != field.name};
+    return {fields_.member(root_, rule.column), rule.by_kind};
   }
 
-  static Outcome reject_clash(Record& record, const Field& second, const Field& column) {
+  [[gnu::noinline]] static Cell* keep_whole(const Cell* value, Cell* out, Field* column) {
+    std::memmove(out, value, value->extent * sizeof(Cell));
+    out->field = column;
+    return out + out->extent;
+  }
+
+  [[gnu::noinline]] Cell* keep_as_text(const Cell* value, Cell* out, Field* column, Record& record) {
+    text_.clear();
+    write_as_json_text(*value, text_);
+    *out = Cell::scalar(column, Kind::string, record.scratch.copy(text_.view()), true);
+    return out + 1;
+  }
+
+  [[gnu::cold, gnu::noinline]] static Outcome reject_clash(Record& record, const Field& second, const Field& column) {
     return record.reject(
         {fmt::format("the members {} and {} both flatten to {}", quote(dotted(path_of(*column.last_source))),
                      quote(dotted(path_of(second))), quote(column.name)),
          "set flatten's separator, names or max_key_length so that they differ"});
   }
 
-  Outcome reject_misfit(Record& record, const Cell& value, const Field& column) const {
+  [[gnu::cold, gnu::noinline]] Outcome reject_misfit(Record& record, const Cell& value, const Field& column) const {
     return record.reject(
         {fmt::format("the undeclared member {} flattens to {}, which is the column of {} and cannot hold its {}",
                      quote(dotted(path_of(*value.field))), quote(column.name),

@@ -17,7 +17,8 @@ constexpr Notice fallback{"split_fallbacks",
                           "set the split's on_missing to drop or fail if that is not wanted"};
 
 bool is_usable(const Cell* value) {
-  return value != nullptr && value->kind != Kind::null && !is_container(value->kind) && value->json() != R"("")";
+  return value != nullptr && value->kind != Kind::null && !is_container(value->kind) &&
+         (value->kind != Kind::string || value->size > 2);
 }
 
 SchemaPtr without_fields(const Stream& stream, const std::vector<Path>& paths) {
@@ -54,16 +55,13 @@ Outcome SplitStep::apply(Record& record) {
       if (const std::optional<Outcome> outcome = on_missing(record, static_cast<size_t>(&finder - finders_.data())))
         return *outcome;
     }
-    const std::string_view json = usable ? value->json() : "null";
-    if (spelling.empty()) {
-      spelling = json;
-    } else {
-      if (spelling.data() != joined_.data()) joined_ = spelling;
-      spelling = joined_.append(1, ',').append(json);
-    }
+    const std::string_view json = usable ? value->json() : Cell::null(nullptr).json();
+    spelling = spelling.empty() ? json : join(spelling, json);
   }
 
-  Branch* branch = index_.find(hash_of(spelling), [&](const Branch& known) { return known.spelling == spelling; });
+  Branch* branch = index_.find(hash_of(spelling), [&](const Branch& known) {
+    return known.spelling_size == spelling.size() && starts_padded(spelling.data(), known.spelling());
+  });
   if (branch == nullptr) [[unlikely]]
     branch = add_branch(record, spelling);
   if (settings_.drop && complete) {
@@ -72,6 +70,16 @@ Outcome SplitStep::apply(Record& record) {
     }
   }
   return branch->route.push(record);
+}
+
+std::string_view SplitStep::join(std::string_view spelling, std::string_view json) {
+  if (spelling.data() != joined_.data()) {
+    joined_.clear();
+    joined_.append_padded(spelling);
+  }
+  joined_.append(',');
+  joined_.append_padded(json);
+  return joined_.view();
 }
 
 std::optional<Outcome> SplitStep::on_missing(Record& record, size_t field) const {
@@ -99,7 +107,7 @@ SplitStep::Branch* SplitStep::add_branch(const Record& record, std::string_view 
     const Cell* value = finders_[field].find(record.row);
     if (is_usable(value)) key[field] = value->kind == Kind::string ? value->string(scratch) : value->json();
   }
-  Branch* branch = &branches_.emplace_back(Branch{spellings_.copy(spelling), plan(std::move(key))});
+  Branch* branch = branches_.create(Branch{plan(std::move(key)), spelling.size()}, spelling);
   index_.insert(hash_of(spelling), branch);
   return branch;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -34,11 +33,15 @@ class SplitStep final : public Step {
   void recall(std::vector<const Stream*>& streams) override;
 
  private:
+  // The spelling's text follows directly, so that the processor can fetch both at once.
   struct Branch {
-    std::string_view spelling;
     Route route;
+    size_t spelling_size;
+
+    [[nodiscard]] std::string_view spelling() const { return {reinterpret_cast<const char*>(this + 1), spelling_size}; }
   };
 
+  std::string_view join(std::string_view spelling, std::string_view json);
   std::optional<Outcome> on_missing(Record& record, size_t field) const;
   Branch* add_branch(const Record& record, std::string_view spelling);
   Route plan(SplitKey key);
@@ -51,9 +54,8 @@ class SplitStep final : public Step {
   std::function<Route(Stream)> route_onward_;
   std::vector<FieldFinder> finders_;
   HashIndex<Branch> index_;
-  std::deque<Branch> branches_;
-  Arena spellings_;
-  std::string joined_;
+  Arena branches_;
+  Buffer joined_;
   std::optional<std::vector<Route>> remembered_;
 };
 
