@@ -79,6 +79,7 @@ std::optional<Failure> Emitter::check(const Chunk& chunk) {
 
 void Emitter::admit(const Stream& stream) {
   names_.claim(stream);
+  sink_.admit(stream);
   for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get()) {
     origin->deriver->admit(*origin, stream.source);
   }

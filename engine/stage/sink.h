@@ -32,6 +32,8 @@ class Sink {
 
   // Called once, before any input is read.
   virtual void start(FileClaims& claims) = 0;
+  // Throws if the sink cannot take a new stream. Called before any of the chunk that brings it is written.
+  virtual void admit(const Stream& /*stream*/) {}
   // The calls below that follow belong at `position` of `encoded`.
   virtual void advance(const Encoded& /*encoded*/, size_t /*position*/) {}
   // A stream has appeared, or its schema has changed.

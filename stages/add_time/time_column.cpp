@@ -74,6 +74,7 @@ ColumnAppender::ColumnAppender(const TimeColumn& column, const Binding& binding)
   SchemaEditor editor(*binding.stream.schema);
   for (const Json::Member& property : editor.properties().members()) declared_.insert(property.name);
   for (const std::string& key : binding.stream.schema->keys()) declared_.insert(key);
+  for (const std::string& name : names_in(editor.body()["required"])) declared_.insert(name);
   if (declared_.contains(column.name)) {
     std::string free = column.name;
     while (declared_.contains(free)) free += '_';

@@ -20,6 +20,9 @@
 namespace distributary {
 namespace {
 
+constexpr const char* records_ending = ".jsonl";
+constexpr const char* schema_ending = ".schema.json";
+
 // Any stream name becomes a visible file directly in the folder, and no two become the same.
 std::string file_stem(std::string_view stream) {
   constexpr size_t longest_stem = 200;
@@ -130,12 +133,18 @@ class JsonlOutput final : public Sink {
     folder_ = std::make_unique<StagedFolder>(path_);
   }
 
+  void admit(const Stream& stream) override {
+    for (const char* ending : {records_ending, schema_ending})
+      claims_->will_write(path_ + '/' + file_stem(stream.name) + ending, "an output");
+  }
+
   void declare(const Stream& stream) override {
     if (stream.id >= by_id_.size()) by_id_.resize(stream.id + size_t{1});
     StreamFiles*& files = by_id_[stream.id];
     if (files == nullptr) {
       const std::string stem = file_stem(stream.name);
-      files = &streams_.emplace_back(StreamFiles{add_file(stem + ".jsonl"), add_file(stem + ".schema.json"), {}});
+      files = &streams_.emplace_back(
+          StreamFiles{folder_->add_file(stem + records_ending), folder_->add_file(stem + schema_ending), {}});
     }
     files->schema.add_version(stream.schema);
   }
@@ -170,11 +179,6 @@ class JsonlOutput final : public Sink {
     size_t schema_file;
     FittedSchema schema;
   };
-
-  size_t add_file(std::string name) {
-    claims_->will_write(path_ + '/' + name, "an output");
-    return folder_->add_file(std::move(name));
-  }
 
   std::string path_;
   FileClaims* claims_ = nullptr;
