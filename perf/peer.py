@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Do the reference job with a peer and print its seconds: peer.py PEER ARCHIVE OUTPUT.
+
+The job: split on `tenant`, flatten with `__`, add `time` (epoch milliseconds of `ts`), write RECORD messages.
+The peers are favoured: they are handed the schema, write no SCHEMA or STATE, leave arrays
+as they are, and neither interpreter start nor imports are timed.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+import polars as pl
+
+Schema = dict[str, Any]
+SCALARS = {
+    "string": ("VARCHAR", pl.String),
+    "integer": ("BIGINT", pl.Int64),
+    "number": ("DOUBLE", pl.Float64),
+    "boolean": ("BOOLEAN", pl.Boolean),
+}
+
+
+def kind(schema: Schema) -> str:
+    return schema["type"] if isinstance(schema["type"], str) else schema["type"][0]
+
+
+def leaves(schema: Schema, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    if kind(schema) != "object":
+        yield path
+        return
+    for key, child in schema["properties"].items():
+        yield from leaves(child, (*path, key))
+
+
+def sql_type(schema: Schema) -> str:
+    if kind(schema) == "object":
+        return "STRUCT(" + ", ".join(f'"{k}" {sql_type(v)}' for k, v in schema["properties"].items()) + ")"
+    return "JSON" if kind(schema) == "array" else SCALARS[kind(schema)][0]
+
+
+def polars_type(schema: Schema) -> Any:
+    if kind(schema) == "object":
+        return pl.Struct({k: polars_type(v) for k, v in schema["properties"].items()})
+    return pl.List(polars_type(schema["items"])) if kind(schema) == "array" else SCALARS[kind(schema)][1]
+
+
+def run_duckdb(schema: Schema, archive: str, output: str) -> None:
+    fields = ", ".join(f'"{"__".join(p)}" := record."' + '"."'.join(p) + '"' for p in leaves(schema))
+    duckdb.execute(
+        f"""COPY (SELECT * FROM (
+                SELECT type, record.tenant || '-' || stream AS stream,
+                       struct_pack({fields}, "time" := epoch_ms(record.ts::TIMESTAMP)) AS record
+                  FROM read_json($archive, format='newline_delimited',
+                       columns={{type: 'VARCHAR', stream: 'VARCHAR', record: '{sql_type(schema)}'}})
+                 WHERE type = 'RECORD')) TO $output (FORMAT json, USE_TMP_FILE false)""",
+        {"archive": archive, "output": output},
+    )
+
+
+def flat_records(schema: Schema, archive: str) -> pl.LazyFrame:
+    def column(path: tuple[str, ...]) -> pl.Expr:
+        expression = pl.col("record")
+        for key in path:
+            expression = expression.struct.field(key)
+        return expression
+
+    types = {"type": pl.String, "stream": pl.String, "record": polars_type(schema)}
+    return (
+        pl.scan_ndjson(archive, schema=types)
+        .filter(pl.col("type") == "RECORD")
+        .select(
+            (column(("tenant",)) + "-" + pl.col("stream")).alias("stream"),
+            *(column(path).alias("__".join(path)) for path in leaves(schema)),
+            column(("ts",)).str.to_datetime("%Y-%m-%dT%H:%M:%S%.fZ").dt.epoch("ms").alias("time"),
+        )
+    )
+
+
+def run_polars(schema: Schema, archive: str, output: str) -> None:
+    record = pl.struct(pl.exclude("stream")).alias("record")
+    with open(output, "wb") as sink:
+        flat_records(schema, archive).select(pl.lit("RECORD").alias("type"), "stream", record).sink_ndjson(sink)
+
+
+if __name__ == "__main__":
+    peers = {"duckdb": run_duckdb, "polars": run_polars}
+    if len(sys.argv) != 4 or sys.argv[1] not in peers:
+        sys.exit(__doc__)
+    with open(sys.argv[2], "rb") as lines:
+        declared = json.loads(lines.readline())["schema"]
+    duckdb.execute("SET enable_progress_bar = false")
+    duckdb.execute(f"SET threads = {len(os.sched_getaffinity(0))}")
+    start = time.perf_counter()
+    peers[sys.argv[1]](declared, *sys.argv[2:])
+    print(f"{time.perf_counter() - start:.3f}")
