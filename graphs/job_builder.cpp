@@ -40,6 +40,11 @@ void add_stage(Options& root, const Setting& item, Job& job) {
   if (streams && streams->empty())
     options.refuse("streams", "\"streams\" is empty", "list some, or leave it out to mean all streams");
   job.stages.push_back({type->make(options), name, place, streams.value_or(std::vector<std::string>())});
+  if (!job.stages.back().stage) return;
+  for (const Rider& rider : job.stages.back().stage->riders()) {
+    const auto make = std::ranges::find(stage_types(), rider.stage, &StageType::name)->make;
+    job.stages.push_back({make(root.section(*rider.settings)), rider.stage, rider.settings->place, {}, rider.settings});
+  }
 }
 
 void read_stages(Options& root, Job& job) {

@@ -1,25 +1,20 @@
 #include "engine/base/unicode.h"
 
 #include <simdjson.h>
-#include <utf8proc.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
+#include <stdexcept>
 
 namespace distributary {
 namespace {
 
-const utf8proc_uint8_t* bytes_of(std::string_view text) {
-  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-}
-
-utf8proc_category_t category_of(char32_t code_point) { return utf8proc_category(static_cast<int32_t>(code_point)); }
-
-bool in_categories(char32_t code_point, utf8proc_category_t first, utf8proc_category_t last) {
-  const utf8proc_category_t category = category_of(code_point);
-  return category >= first && category <= last;
+bool in_category(char32_t code_point, uint32_t mask) {
+  return (U_GET_GC_MASK(static_cast<UChar32>(code_point)) & mask) != 0;
 }
 
 }  // namespace
@@ -27,23 +22,24 @@ bool in_categories(char32_t code_point, utf8proc_category_t first, utf8proc_cate
 bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
 char32_t take_code_point(std::string_view& text) {
-  const utf8proc_uint8_t* bytes = bytes_of(text);
-  int32_t code_point = 0;
-  utf8proc_ssize_t size = utf8proc_iterate(bytes, std::ssize(text), &code_point);
-  if (size < 0) {
-    const bool surrogate =
-        text.size() >= 3 && bytes[0] == 0xED && (bytes[1] & 0xE0) == 0xA0 && (bytes[2] & 0xC0) == 0x80;
-    code_point = surrogate ? 0xD000 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F) : 0xFFFD;
-    size = surrogate ? 3 : 1;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  const bool surrogate = text.size() >= 3 && bytes[0] == 0xED && (bytes[1] & 0xE0) == 0xA0 && (bytes[2] & 0xC0) == 0x80;
+  UChar32 code_point = 0;
+  size_t size = 0;
+  if (surrogate) {
+    U8_NEXT_UNSAFE(bytes, size, code_point);
+  } else {
+    U8_NEXT_OR_FFFD(bytes, size, text.size(), code_point);
   }
-  text.remove_prefix(static_cast<size_t>(size));
+  text.remove_prefix(size);
   return static_cast<char32_t>(code_point);
 }
 
 void append_code_point(std::string& text, char32_t code_point) {
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  const utf8proc_ssize_t size = utf8proc_encode_char(static_cast<int32_t>(code_point), bytes.data());
-  text.append(bytes.begin(), bytes.begin() + size);
+  std::array<uint8_t, U8_MAX_LENGTH> bytes{};
+  size_t size = 0;
+  U8_APPEND_UNSAFE(bytes, size, code_point);
+  text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
 std::u32string to_code_points(std::string_view text) {
@@ -58,20 +54,13 @@ std::string to_utf8(std::u32string_view code_points) {
   return text;
 }
 
-bool is_letter(char32_t code_point) { return in_categories(code_point, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO); }
-bool is_decimal_digit(char32_t code_point) { return category_of(code_point) == UTF8PROC_CATEGORY_ND; }
-bool is_combining_mark(char32_t code_point) {
-  return in_categories(code_point, UTF8PROC_CATEGORY_MN, UTF8PROC_CATEGORY_ME);
-}
-bool is_upper(char32_t code_point) { return category_of(code_point) == UTF8PROC_CATEGORY_LU; }
-bool is_lower(char32_t code_point) { return category_of(code_point) == UTF8PROC_CATEGORY_LL; }
-
-char32_t to_upper(char32_t code_point) {
-  return static_cast<char32_t>(utf8proc_toupper(static_cast<int32_t>(code_point)));
-}
-char32_t to_lower(char32_t code_point) {
-  return static_cast<char32_t>(utf8proc_tolower(static_cast<int32_t>(code_point)));
-}
+bool is_letter(char32_t code_point) { return in_category(code_point, U_GC_L_MASK); }
+bool is_decimal_digit(char32_t code_point) { return in_category(code_point, U_GC_ND_MASK); }
+bool is_combining_mark(char32_t code_point) { return in_category(code_point, U_GC_M_MASK); }
+bool is_upper(char32_t code_point) { return in_category(code_point, U_GC_LU_MASK); }
+bool is_lower(char32_t code_point) { return in_category(code_point, U_GC_LL_MASK); }
+char32_t to_upper(char32_t code_point) { return static_cast<char32_t>(u_toupper(static_cast<UChar32>(code_point))); }
+char32_t to_lower(char32_t code_point) { return static_cast<char32_t>(u_tolower(static_cast<UChar32>(code_point))); }
 
 std::string to_lower(std::string_view text) {
   std::string lower;
@@ -80,14 +69,14 @@ std::string to_lower(std::string_view text) {
 }
 
 std::string to_nfc(std::string_view text) {
-  if (std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; }))
-    return std::string(text);
-  utf8proc_uint8_t* bytes = nullptr;
-  const utf8proc_ssize_t size = utf8proc_map(bytes_of(text), std::ssize(text), &bytes,
-                                             static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
-  if (size < 0) return std::string(text);  // Text with a lone surrogate has no normal form.
-  return {bytes, bytes + size};
+  if (is_ascii(text)) return std::string(text);
+  std::string normal;
+  icu::StringByteSink<std::string> sink(&normal);
+  UErrorCode status = U_ZERO_ERROR;
+  if (const icu::Normalizer2* nfc = icu::Normalizer2::getNFCInstance(status))
+    nfc->normalizeUTF8(0, text, sink, nullptr, status);
+  if (U_FAILURE(status) != 0) throw std::runtime_error(u_errorName(status));
+  return normal;
 }
 
 bool equal_ignoring_ascii_case(std::string_view left, std::string_view right) {

@@ -8,6 +8,12 @@ namespace distributary {
 
 [[nodiscard]] bool is_utf8(std::string_view text);
 
+inline bool is_ascii(std::string_view text) {
+  char bits = 0;
+  for (const char byte : text) bits |= byte;
+  return (bits & 0x80) == 0;
+}
+
 // Removes the first code point of `text`, which must not be empty. A malformed byte gives U+FFFD.
 char32_t take_code_point(std::string_view& text);
 void append_code_point(std::string& text, char32_t code_point);

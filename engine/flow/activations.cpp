@@ -1,12 +1,20 @@
 #include "engine/flow/activations.h"
 
+#include <algorithm>
+
 #include "engine/singer/message_line.h"
 
 namespace distributary {
 
 Activations::Source& Activations::source_named(const std::string& name) {
   const auto [source, is_new] = sources_.try_emplace(name);
-  if (is_new) source->second.unattributed_losses_seen = unattributed_losses_;
+  if (is_new) {
+    source->second.name = name;
+    source->second.destinations = state_.destinations_of(name);
+    source->second.unattributed_losses_seen = unattributed_losses_;
+    for (const Renaming& destination : source->second.destinations.names)
+      sources_by_name_[destination.name].insert(name);
+  }
   return source->second;
 }
 
@@ -14,19 +22,36 @@ bool Activations::has_lost(const Source& source) const {
   return source.lost_record || source.unattributed_losses_seen != unattributed_losses_;
 }
 
+bool Activations::is_merged(const std::string& unsplit_name) const {
+  const auto sources = sources_by_name_.find(unsplit_name);
+  return sources != sources_by_name_.end() && sources->second.size() > 1;
+}
+
+void Activations::send(const Source& source, const Target& target, const Json& message) {
+  if (is_merged(target.unsplit_name)) return;
+  const auto is_shared = [&](const Renaming& name) { return name.may_merge && name.name == target.unsplit_name; };
+  if (std::ranges::any_of(source.destinations.names, is_shared)) {
+    deferred_[target.stream] = {source.name, target.unsplit_name, message};
+  } else {
+    state_.job.sink->activate(target.stream, message);
+  }
+}
+
 void Activations::send_standing(Source& source, const Json& message) {
   while (source.streams_activated < source.streams.size())
-    sink_.activate(source.streams[source.streams_activated++], message);
+    send(source, source.streams[source.streams_activated++], message);
 }
 
 void Activations::on_new_stream(const Stream& stream) {
   Source& source = source_named(stream.source);
-  source.streams.push_back(stream.name);
+  const Origin* first_split = stream.origin.get();
+  while (first_split != nullptr && first_split->previous) first_split = first_split->previous.get();
+  source.streams.push_back({stream.name, first_split == nullptr ? stream.name : first_split->parent});
   if (!stream.origin) {
     source.unsplit = true;
   } else if (source.standing && has_lost(source)) {
     source.standing.reset();
-    hooks_.withheld(stream.source);
+    hooks_.withheld(stream.source, false);
   } else if (source.standing) {
     send_standing(source, *source.standing);
   }
@@ -55,21 +80,35 @@ void Activations::on(const Activation& activation, bool closing) {
   if (source.spoiled_versions.contains(version)) {
     source.standing.reset();
     source.held.clear();
-    hooks_.withheld(activation.source);
+    hooks_.withheld(activation.source, false);
     return;
   }
 
   source.standing = activation.message;
   if (!closing) source.streams_activated = 0;
   const bool unknown = !source.declared && source.streams.empty();
-  if (unknown && !closing && hooks_.may_be_split(activation.source)) {
+  if (unknown && !closing && source.destinations.may_be_split) {
     source.held.push_back(activation.message);
     return;
   }
   source.held.clear();
   send_standing(source, activation.message);
   for (const Stream* stream : activation.recalled) hooks_.declare_if_new(*stream);
-  if (unknown && source.streams.empty()) sink_.activate(activation.source, activation.message);
+  for (const Renaming& destination : source.destinations.names) {
+    if (is_merged(destination.name)) hooks_.withheld(activation.source, true);
+    if (unknown && source.streams.empty()) send(source, {destination.name, destination.name}, activation.message);
+  }
+}
+
+void Activations::finish() {
+  for (const auto& [stream, deferred] : deferred_) {
+    const bool merged = is_merged(deferred.unsplit_name);
+    if (merged || has_lost(source_named(deferred.source))) {
+      hooks_.withheld(deferred.source, merged);
+    } else {
+      state_.job.sink->activate(stream, deferred.message);
+    }
+  }
 }
 
 std::string Activations::owed() const {

@@ -1,5 +1,6 @@
 // Decides where each ACTIVATE_VERSION goes. It makes a target retire a stream's older rows, so it must reach every
-// stream derived from its source, and none whose source has just lost a record.
+// stream derived from its source; but none whose source has just lost a record, and none that holds another source's
+// rows.
 //
 // Threads: the emitter's.
 #pragma once
@@ -13,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/flow/run_state.h"
 #include "engine/json/json.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/sink.h"
@@ -22,12 +24,11 @@ namespace distributary {
 class Activations {
  public:
   struct Hooks {
-    std::function<bool(const std::string& source)> may_be_split;
     std::function<void(const Stream& recalled)> declare_if_new;
-    std::function<void(const std::string& source)> withheld;
+    std::function<void(const std::string& source, bool merged)> withheld;
   };
 
-  Activations(Sink& sink, Hooks hooks) : sink_(sink), hooks_(std::move(hooks)) {}
+  Activations(RunState& state, Hooks hooks) : state_(state), hooks_(std::move(hooks)) {}
 
   // A stream's first SCHEMA has just been written.
   void on_new_stream(const Stream& stream);
@@ -38,10 +39,25 @@ class Activations {
   // Messages that came before their SCHEMA, when it could not be known which streams of earlier runs they concern.
   // The engine reads these lines again as its closing chunk.
   [[nodiscard]] std::string owed() const;
+  // Sends those that waited to see whether their stream would be merged with another.
+  void finish();
 
  private:
+  struct Target {
+    std::string stream;
+    std::string unsplit_name;
+  };
+
+  struct Deferred {
+    std::string source;
+    std::string unsplit_name;
+    Json message;
+  };
+
   struct Source {
-    std::vector<std::string> streams;
+    std::string name;
+    RunState::Destinations destinations;
+    std::vector<Target> streams;
     size_t streams_activated = 0;  // How many of them have had `standing`.
     bool declared = false;
     bool unsplit = false;
@@ -54,11 +70,15 @@ class Activations {
 
   Source& source_named(const std::string& name);
   [[nodiscard]] bool has_lost(const Source& source) const;
+  [[nodiscard]] bool is_merged(const std::string& unsplit_name) const;
+  void send(const Source& source, const Target& target, const Json& message);
   void send_standing(Source& source, const Json& message);
 
-  Sink& sink_;
+  RunState& state_;
   Hooks hooks_;
   std::map<std::string, Source> sources_;
+  std::map<std::string, std::set<std::string>> sources_by_name_;
+  std::map<std::string, Deferred> deferred_;  // By stream.
   uint64_t unattributed_losses_ = 0;
 };
 

@@ -24,17 +24,12 @@ Emitter::Emitter(RunState& state, const RunControls& controls, Summary& summary)
       controls_(controls),
       summary_(summary),
       sink_(*state.job.sink),
-      activations_(sink_, {.may_be_split =
-                               [&state](const std::string& source) {
-                                 return std::ranges::any_of(state.scopes, [&](StageScope& scope) {
-                                   return scope.stage().deriver() != nullptr && scope.covers(source);
-                                 });
-                               },
-                           .declare_if_new =
-                               [this](const Stream& stream) {
-                                 if (!state_.sent.any_sent(stream.id)) declare(stream);
-                               },
-                           .withheld = [this](const std::string& source) { on_withheld(source); }}) {
+      activations_(state,
+                   {.declare_if_new =
+                        [this](const Stream& stream) {
+                          if (!state_.sent.any_sent(stream.id)) declare(stream);
+                        },
+                    .withheld = [this](const std::string& source, bool merged) { on_withheld(source, merged); }}) {
   for (const StageScope& scope : state.scopes) {
     if (Deriver* deriver = scope.stage().deriver()) derivers_.push_back(deriver);
   }
@@ -132,6 +127,8 @@ void Emitter::act_on(const Chunk& chunk, const Event& event) {
   } else if (const auto* activation = std::get_if<Activation>(&event.what)) {
     sink_.advance(*chunk.encoded, event.position);
     activations_.on(*activation, chunk.closing);
+  } else if (const auto* warning = std::get_if<Warning>(&event.what)) {
+    warn_once(warning->problem);
   } else if (const auto* rejection = std::get_if<Rejection>(&event.what)) {
     activations_.on(*rejection);
     if (rejection->may_be_unnoticed_schema) note(possible_schema, 1, chunk.input->place(event.line));
@@ -146,12 +143,19 @@ void Emitter::note(const Notice& notice, uint64_t count, const std::string& plac
   if (is_new) first_places_.emplace(notice.name, Problem{std::string(notice.what), std::string(notice.remedy), place});
 }
 
-void Emitter::on_withheld(const std::string& source) {
+void Emitter::on_withheld(const std::string& source, bool merged) {
   ++summary_.notices["activations_withheld"];
-  if (!withheld_sources_.insert(source).second) return;
-  controls_.warn({fmt::format("ACTIVATE_VERSION of stream {} is withheld: it would retire the rows of rejected records",
-                              quote(source)),
-                  "repair the rejected lines and replay the archive; until then the target keeps its older rows"});
+  const std::string cause =
+      fmt::format("ACTIVATE_VERSION of stream {} is withheld: it would retire the rows of ", quote(source));
+  warn_once(
+      merged ? Problem{cause + "the streams that it is merged with",
+                       "retire old rows in the destination yourself, or keep the streams apart"}
+             : Problem{cause + "rejected records",
+                       "repair the rejected lines and replay the archive; until then the target keeps its older rows"});
+}
+
+void Emitter::warn_once(const Problem& problem) {
+  if (warned_.insert(problem.cause).second) controls_.warn(problem);
 }
 
 void Emitter::save(bool now) {

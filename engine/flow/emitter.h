@@ -29,6 +29,7 @@ class Emitter {
   void emit(Chunk& chunk);
 
   [[nodiscard]] std::string owed_activations() const { return activations_.owed(); }
+  void send_deferred_activations() { activations_.finish(); }
   // Completes the summary, gives the warnings and saves what stages remember. Call it after a failure too.
   void close(const std::vector<uint64_t>& records_by_stream_id);
 
@@ -39,7 +40,8 @@ class Emitter {
   void declare(const Stream& stream);
   void act_on(const Chunk& chunk, const Event& event);
   void note(const Notice& notice, uint64_t count, const std::string& place);
-  void on_withheld(const std::string& source);
+  void on_withheld(const std::string& source, bool merged);
+  void warn_once(const Problem& problem);
   void save(bool now);
 
   RunState& state_;
@@ -54,7 +56,7 @@ class Emitter {
   std::vector<uint32_t> ids_in_order_;
   std::map<std::string, Problem> first_places_;  // By the notice's name.
   std::optional<Problem> first_rejection_;
-  std::set<std::string> withheld_sources_;
+  std::set<std::string> warned_;
 };
 
 }  // namespace distributary

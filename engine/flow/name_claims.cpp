@@ -21,9 +21,17 @@ std::string provenance(const Stream& stream) {
 
 void NameClaims::claim(const Stream& stream) {
   const auto [claimed, is_new] =
-      by_lower_name_.try_emplace(to_lower(stream.name), Stream{stream.name, nullptr, stream.source, stream.origin});
+      by_lower_name_.try_emplace(to_lower(stream.name), Stream{stream.name, nullptr, stream.source, "", stream.origin});
   const Stream& first = claimed->second;
-  if (is_new || (!first.origin && !stream.origin)) return;
+  if (!first.origin && !stream.origin) {
+    // Names that the input or the user chose may differ in case alone.
+    const auto [same, is_free] = underived_.try_emplace(stream.name, stream.source);
+    if (is_free) return;
+    throw Error::configuration({fmt::format("the streams {} and {} would both be named {}", quote(same->second),
+                                            quote(stream.source), quote(stream.name)),
+                                "give each its own name"});
+  }
+  if (is_new) return;
   if (first.name != stream.name) {
     throw Error::data(
         {fmt::format(

@@ -1,4 +1,4 @@
-// Keeps a derived stream from sharing its name with any other stream, even in another case: targets would merge them.
+// Keeps streams from sharing a name by accident. A derived one may not even in another case: targets would merge them.
 #pragma once
 
 #include <string>
@@ -15,6 +15,7 @@ class NameClaims {
 
  private:
   std::unordered_map<std::string, Stream> by_lower_name_;
+  std::unordered_map<std::string, std::string> underived_;  // From name to source.
 };
 
 }  // namespace distributary

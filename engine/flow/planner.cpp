@@ -1,17 +1,35 @@
 #include "engine/flow/planner.h"
 
+#include <fmt/core.h>
+
+#include "engine/base/names.h"
+#include "engine/json/strings.h"
+
 namespace distributary {
+namespace {
+
+void check_keys(const Stream& stream) {
+  for (const std::string& key : stream.schema->keys()) {
+    if (stream.schema->body()["properties"].find(key) != nullptr) continue;
+    throw Error::configuration(
+        {fmt::format("the key {} of stream {} is not among its properties", quote(key), quote(stream.name)),
+         suggest(key, stream.schema->paths())});
+  }
+}
+
+}  // namespace
 
 Route Planner::plan(Stream stream, size_t first_stage) {
   if (stream.schema->knowledge() == Schema::Knowledge::inferred) weigh(stream.name, *stream.schema);
   Chain chain;
   for (size_t stage = first_stage; stage < state_.scopes.size(); ++stage) {
-    if (!state_.scopes[stage].covers(stream.name)) continue;
+    if (!state_.scopes[stage].covers(stream)) continue;
     Segment next = segment(stage, stream);
     chain.steps.insert(chain.steps.end(), next.steps.begin(), next.steps.end());
     if (!next.schema) return {*chains_.insert(std::move(chain)).first, streams_->emplace_back(std::move(stream)), {}};
     stream.schema = std::move(next.schema);
   }
+  if (stream.schema->traits().keys_must_be_declared) check_keys(stream);
   Step*& sink = sink_steps_[stream.schema->fingerprint()];
   if (sink == nullptr) sink = keep(state_.job.sink->bind(stream.schema));
   chain.sink = sink;
@@ -27,6 +45,7 @@ Planner::Segment Planner::segment(size_t stage, const Stream& stream) {
   Segment segment{{}, stream.schema};
   if (StageScope& scope = state_.scopes[stage]; !scope.passes_over(*stream.schema)) {
     Bound bound = scope.stage().bind({scope.stage().deriver(), stream, fields_,
+                                      [this](const std::string& name) { return &last_writers_[name]; },
                                       [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); }});
     for (FieldWatch& watch : scope.watches()) {
       if (std::unique_ptr<Step> lookout = watch.bind(*stream.schema)) segment.steps.push_back(keep(std::move(lookout)));

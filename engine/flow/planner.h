@@ -53,6 +53,7 @@ class Planner {
   std::set<Chain> chains_;
   std::shared_ptr<std::deque<Stream>> streams_ = std::make_shared<std::deque<Stream>>();
   Arena labels_;
+  std::unordered_map<std::string, const void*> last_writers_;
 
   std::unordered_map<std::string, size_t> schema_bytes_;
   size_t schema_bytes_in_force_ = 0;

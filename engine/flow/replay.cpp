@@ -26,6 +26,7 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
       graph.run();
     }
     for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
+    emitter.send_deferred_activations();
   } catch (const Error& failure) {
     clean_up_after(failure, controls, [&] { emitter.close(graph.records_by_stream_id()); });
     throw;

@@ -20,4 +20,18 @@ RunState::RunState(const Job& the_job) : job(the_job) {
   for (const PlacedStage& stage : job.stages) scopes.emplace_back(stage);
 }
 
+RunState::Destinations RunState::destinations_of(const std::string& source) {
+  Destinations destinations{{{source}}};
+  for (StageScope& scope : scopes) {
+    for (const Renaming& before : std::exchange(destinations.names, {})) {
+      const bool covered = scope.covers(before.name);
+      destinations.may_be_split = destinations.may_be_split || (covered && scope.stage().deriver() != nullptr);
+      for (const Renaming& after : covered ? scope.stage().rename(before.name) : std::vector{before}) {
+        destinations.names.push_back({after.name, before.may_merge || after.may_merge});
+      }
+    }
+  }
+  return destinations;
+}
+
 }  // namespace distributary

@@ -24,6 +24,13 @@ class SchemaLedger final : public StreamLedger<SchemaPtr> {
 struct RunState {
   explicit RunState(const Job& the_job);
 
+  // What the stages make of a stream's name, before any split.
+  struct Destinations {
+    std::vector<Renaming> names;
+    bool may_be_split = false;
+  };
+  Destinations destinations_of(const std::string& source);
+
   const Job& job;
   std::deque<StageScope> scopes;
   SchemaLedger schemas;

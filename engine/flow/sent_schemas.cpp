@@ -8,9 +8,7 @@
 namespace distributary {
 
 uint32_t SentSchemas::id_of(const Stream& stream) {
-  std::string identity = quote(stream.name) + quote(stream.source);
-  for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get())
-    identity += origin->key;
+  std::string identity = quote(stream.name) + stream.identity;
   const std::lock_guard lock(mutex_);
   const auto [id, is_new] = ids_.try_emplace(std::move(identity), static_cast<uint32_t>(ids_.size()));
   if (is_new) sent_.emplace_back(0U);

@@ -161,7 +161,7 @@ void Worker::on_schema(const InputStream& stream, std::string_view text) {
   if (entry.replaced && entry.current == schema) return;
   replace_schema(stream, schema);
   if (failed()) return;
-  if (Route* route = route_of(stream); route->reaches_sink()) route->open_run(record_);
+  route_of(stream)->declare(record_);
   record_.report(Declaration{stream.name});
 }
 
@@ -171,7 +171,7 @@ void Worker::on_activation(const InputStream& stream, std::string_view text) {
   Activation activation{stream.name, tree_of(text), {}};
   activation.message.erase("type");
   activation.message.erase("stream");
-  if (route != nullptr && !route->reaches_sink()) route->recall(activation.recalled);
+  if (route != nullptr) route->recall(activation.recalled);
   record_.report(std::move(activation));
 }
 
@@ -182,14 +182,22 @@ void Worker::on_batch(const Message& message, std::string_view text) {
   if (!takes_batches || !state_.scopes.empty()) {
     results.cut = static_cast<size_t>(text.data() - record_.chunk->text.data()) + text.size();
   }
-  const Route* route = route_of(*message.stream);
+  Route* route = route_of(*message.stream);
+  std::vector<Route*> ends;
   if (failed()) return;
   if (route == nullptr) {
     reject({.problem = explain_missing_schema(*message.stream, message.type),
             .text = text,
             .sources = {message.stream->name}});
-  } else if (takes_batches && !route->changes_records()) {
-    pass_on(message, text);
+  } else if (route->leaves_records_alone(ends) && (takes_batches || ends.empty())) {
+    for (Route* end : ends) {
+      ++record_.epoch;  // Another stream of the same name may have sent its own SCHEMA since.
+      end->open_run(record_);
+      Json forwarded = tree_of(text);
+      forwarded.set("type", "BATCH");
+      forwarded.set("stream", end->stream().name);
+      record_.chunk->encoded->add_other(forwarded.dump());
+    }
   } else {
     results.batch = batch_files(tree_of(text));
   }
@@ -226,7 +234,7 @@ Route* Worker::find_route(const InputStream& stream) {
     std::unique_ptr<Route>& route = routes.by_schema[schema->fingerprint()];
     if (!route) {
       planner_.weigh(stream.name, *schema);
-      route = std::make_unique<Route>(planner_.plan({stream.name, schema, stream.name, nullptr}));
+      route = std::make_unique<Route>(planner_.plan({stream.name, schema, stream.name, quote(stream.name)}));
     }
     routes.current = route.get();
   }

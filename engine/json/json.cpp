@@ -70,6 +70,13 @@ std::string printed(const Json& json, Layout layout) {
 
 }  // namespace
 
+Json::Json() = default;
+Json::Json(const Json& other) = default;
+Json::Json(Json&& other) noexcept = default;
+Json& Json::operator=(const Json& other) = default;
+Json& Json::operator=(Json&& other) noexcept = default;
+Json::~Json() = default;
+
 Json::Json(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
 Json::Json(std::string text) : Json(Kind::string, std::move(text)) {}
 Json::Json(std::string_view text) : Json(std::string(text)) {}

@@ -16,7 +16,14 @@ class Json {
  public:
   struct Member;
 
-  Json() = default;
+  // Member is incomplete here, so these cannot be defined here.
+  Json();
+  Json(const Json& other);
+  Json(Json&& other) noexcept;
+  Json& operator=(const Json& other);
+  Json& operator=(Json&& other) noexcept;
+  ~Json();
+
   Json(std::string text);
   Json(std::string_view text);
   Json(const char* text);

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "engine/json/field.h"
 #include "engine/json/kind.h"
@@ -79,6 +80,12 @@ class Row {
     if (end_ == limit_) [[unlikely]]
       grow();
     return *end_++;
+  }
+
+  void swap(Row& other) noexcept {
+    std::swap(begin_, other.begin_);
+    std::swap(end_, other.end_);
+    std::swap(limit_, other.limit_);
   }
 
   // Makes the row an object with no members.

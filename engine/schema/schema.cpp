@@ -29,13 +29,19 @@ void collect_paths(const Json& object, const std::string& prefix, std::vector<st
   }
 }
 
+uint64_t hash_of_traits(const Schema::Traits& traits) {
+  uint64_t hash = 2 * static_cast<uint64_t>(traits.knowledge) + (traits.keys_must_be_declared ? 1 : 0);
+  for (const std::string& name : traits.removed_names) hash += hash_of(name);
+  return hash;
+}
+
 }  // namespace
 
-Schema::Schema(Json message, Knowledge knowledge)
+Schema::Schema(Json message, Traits traits)
     : message_(std::move(message)),
-      knowledge_(knowledge),
+      traits_(std::move(traits)),
       text_(message_.dump()),
-      fingerprint_(hash_of(text_) + static_cast<uint64_t>(knowledge)),
+      fingerprint_(hash_of(text_) + hash_of_traits(traits_)),
       value_fingerprint_(hash_of(message_.canonical()) | 1) {}
 
 SchemaPtr Schema::declared(Json message) {
@@ -43,14 +49,14 @@ SchemaPtr Schema::declared(Json message) {
   message.erase("stream");
   const bool has_properties = !message["schema"]["properties"].members().empty();
   return std::make_shared<Schema>(std::move(message),
-                                  has_properties ? Knowledge::properties_declared : Knowledge::no_properties);
+                                  Traits{has_properties ? Knowledge::properties_declared : Knowledge::no_properties});
 }
 
 SchemaPtr Schema::to_infer(const std::vector<std::string>& keys) {
   Json body = Json::object({{"type", "object"}, {"properties", Json::object()}});
   Json message =
       Json::object({{"schema", std::move(body)}, {"key_properties", Json::array({keys.begin(), keys.end()})}});
-  return std::make_shared<Schema>(std::move(message), Knowledge::inferred);
+  return std::make_shared<Schema>(std::move(message), Traits{Knowledge::inferred});
 }
 
 std::vector<std::string> Schema::keys() const { return names_in(message_["key_properties"]); }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,15 +21,23 @@ class Schema {
   // How much the input said about the records. Properties that stages add do not change this.
   enum class Knowledge { properties_declared, no_properties, inferred };
 
+  // What one stage needs later ones to know. It is not written out.
+  struct Traits {
+    Knowledge knowledge;
+    std::set<std::string> removed_names = {};  // Flattening must not bring a column of such a name back.
+    bool keys_must_be_declared = false;        // By the time that the stream reaches the sink.
+  };
+
   // `message` holds every member of the SCHEMA message but `type` and `stream`.
-  Schema(Json message, Knowledge knowledge);
+  Schema(Json message, Traits traits);
   static SchemaPtr declared(Json message);
   // For a stream with no SCHEMA, whose properties are found from its records.
   static SchemaPtr to_infer(const std::vector<std::string>& keys);
 
   [[nodiscard]] const Json& message() const { return message_; }
   [[nodiscard]] const Json& body() const { return message_["schema"]; }
-  [[nodiscard]] Knowledge knowledge() const { return knowledge_; }
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+  [[nodiscard]] Knowledge knowledge() const { return traits_.knowledge; }
   [[nodiscard]] std::vector<std::string> keys() const;
   // message(), as JSON.
   [[nodiscard]] const std::string& text() const { return text_; }
@@ -46,7 +55,7 @@ class Schema {
 
  private:
   Json message_;
-  Knowledge knowledge_;
+  Traits traits_;
   std::string text_;
   uint64_t fingerprint_;
   uint64_t value_fingerprint_;

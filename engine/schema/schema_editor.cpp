@@ -73,7 +73,8 @@ void drop_stale_references(Json& schema, const Json& old_root, const Json& new_r
 
 }  // namespace
 
-SchemaEditor::SchemaEditor(const Schema& original) : original_(original), message_(original.message()) {
+SchemaEditor::SchemaEditor(const Schema& original)
+    : original_(original), message_(original.message()), traits_(original.traits()) {
   Json& root = body();
   drop_whole_object_rules(root);
   for (const char* keyword : combinators) root.erase(keyword);
@@ -115,7 +116,7 @@ SchemaPtr SchemaEditor::finish() {
   // Draft 4, which older targets validate with, forbids an empty list.
   if (body()["required"] == Json::array()) body().erase("required");
   drop_stale_references(body(), original_.body(), body());
-  return std::make_shared<Schema>(std::move(message_), original_.knowledge());
+  return std::make_shared<Schema>(std::move(message_), std::move(traits_));
 }
 
 }  // namespace distributary

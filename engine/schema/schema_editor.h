@@ -20,6 +20,8 @@ class SchemaEditor {
 
   explicit SchemaEditor(const Schema& original);
 
+  Json& message() { return message_; }
+  Schema::Traits& traits() { return traits_; }
   Json& body() { return *message_.find("schema"); }
   Json& properties();
 
@@ -37,6 +39,7 @@ class SchemaEditor {
 
   const Schema& original_;
   Json message_;
+  Schema::Traits traits_;
 };
 
 }  // namespace distributary

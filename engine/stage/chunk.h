@@ -98,9 +98,14 @@ struct Sighting {
   std::optional<Problem> miss;  // Absent when the field was there.
 };
 
+// Given once, however often it is reported.
+struct Warning {
+  Problem problem;
+};
+
 // Something that the emitter must act on, at its place among the runs.
 struct Event {
-  using What = std::variant<Declaration, Activation, Rejection, Sighting>;
+  using What = std::variant<Declaration, Activation, Rejection, Sighting, Warning>;
 
   uint32_t line;
   size_t position;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -45,8 +46,17 @@ class Step {
   // Edits the record and lets it pass, or ends its journey: by filtering it, rejecting it, or pushing it down another
   // route and returning that outcome. A thrown Error ends the run, reject file or not.
   virtual Outcome apply(Record& record) = 0;
-  // For a step that reroutes: adds the streams that an ACTIVATE_VERSION must reach though this run may not name them.
-  virtual void recall(std::vector<const Stream*>& /*streams*/) {}
+
+  // The rest is for steps that reroute.
+  // The routes that it has fixed beforehand, as for a renamed stream. None, if it removes the stream or derives
+  // streams.
+  virtual std::span<Route> branches() { return {}; }
+  // Whether every record goes down every one of branches(), unchanged. A BATCH can then be passed on unread.
+  [[nodiscard]] virtual bool only_forwards() const { return false; }
+  // Its stream's SCHEMA has arrived. The default sends one down each of branches().
+  virtual void declare(Record& record);
+  // Adds the streams that an ACTIVATE_VERSION must reach though this run may not name them.
+  virtual void recall(std::vector<const Stream*>& streams);
 };
 
 // The steps that remain for a stream. Streams with the same schema share one.
@@ -85,16 +95,11 @@ class Route {
     return runs[run_];
   }
 
-  void recall(std::vector<const Stream*>& streams) const {
-    if (reaches_sink()) {
-      streams.push_back(stream_);
-    } else {
-      chain_->steps.back()->recall(streams);
-    }
-  }
+  void declare(Record& record);
+  void recall(std::vector<const Stream*>& streams) const;
+  // Whether records reach the sink unchanged, by the routes that it adds to `ends`, or not at all.
+  bool leaves_records_alone(std::vector<Route*>& ends);
 
-  [[nodiscard]] bool reaches_sink() const { return chain_->sink != nullptr; }
-  [[nodiscard]] bool changes_records() const { return !chain_->steps.empty(); }
   // The stream as it is at the end of the route; the name is the same all along.
   [[nodiscard]] const Stream& stream() const { return *stream_; }
   // What Sink::label gave for the stream, padded.
@@ -103,6 +108,8 @@ class Route {
   [[nodiscard]] uint32_t run() const { return run_; }
 
  private:
+  [[nodiscard]] bool reaches_sink() const { return chain_->sink != nullptr; }
+
   const Chain* chain_;
   const Stream* stream_;
   std::string_view label_;

@@ -21,9 +21,12 @@ namespace distributary {
 
 // What a stage is given to build a Step with.
 struct Binding {
-  Deriver* deriver;                           // The stage's own, to put in an Origin.
-  const Stream& stream;                       // Unless the stage reroutes, only its schema may shape the step.
-  FieldTable& fields;                         // The worker's own; outlives the step.
+  Deriver* deriver;      // The stage's own, to put in an Origin.
+  const Stream& stream;  // Unless the stage reroutes, only its schema may shape the step.
+  FieldTable& fields;    // The worker's own; outlives the step.
+  // For steps that merge streams: a place, one for each name, to note which of them wrote last. When that changes,
+  // the step moves Record::epoch on, so that the SCHEMA is sent again if it differs.
+  std::function<const void**(const std::string& name)> last_writer;
   std::function<Route(Stream)> route_onward;  // Plans the rest of the pipeline for a stream. A step may keep it.
 };
 
@@ -39,6 +42,16 @@ Bound bound_to(std::unique_ptr<StepType> step) {
   return {std::move(step), std::move(schema)};
 }
 
+struct Renaming {
+  std::string name;
+  bool may_merge = false;  // The settings would give other streams this name too.
+};
+
+struct Rider {
+  std::string stage;
+  const Setting* settings;
+};
+
 class Stage {
  public:
   virtual ~Stage() = default;
@@ -50,6 +63,13 @@ class Stage {
   // The fields that the user named for this stage to read. The engine passes over streams that cannot have them, and
   // reports those that no stream has.
   [[nodiscard]] virtual std::vector<Path> reads() const { return {}; }
+  // The names that a stream leaves under, as far as its name decides that. None, if the stage removes it.
+  [[nodiscard]] virtual std::vector<Renaming> rename(const std::string& stream) const { return {{stream}}; }
+  // Stages that the user has set up inside this one. Each follows it, and applies to the streams whose Stream::rider
+  // is its settings.
+  [[nodiscard]] virtual std::vector<Rider> riders() const { return {}; }
+  // The input has ended without a failure. Throws if it lacked something that the stage was told to expect.
+  virtual void finish() const {}
   virtual Ledger* ledger() { return nullptr; }
   virtual Deriver* deriver() { return nullptr; }
 };
@@ -60,6 +80,7 @@ struct PlacedStage {
   std::string name;
   std::string place;
   std::vector<std::string> streams;  // Globs; empty for all.
+  const Setting* rider = nullptr;    // Set if it applies only to streams with this Stream::rider.
 };
 
 }  // namespace distributary

@@ -9,6 +9,7 @@
 namespace distributary {
 
 class Deriver;
+struct Setting;
 
 // How a derived stream got its name.
 struct Origin {
@@ -23,9 +24,12 @@ struct Origin {
 struct Stream {
   std::string name;
   SchemaPtr schema;
-  std::string source;                    // The name that its records had in the input.
-  std::shared_ptr<const Origin> origin;  // Null unless derived.
-  uint32_t id = 0;                       // Set at the sink: small, and the same for every worker and schema version.
+  std::string source;  // The name that its records had in the input.
+  // Streams that reach the sink under one name are merged if this is the same too, and are otherwise an error.
+  std::string identity;
+  std::shared_ptr<const Origin> origin = nullptr;  // Null unless derived.
+  const Setting* rider = nullptr;                  // See Stage::riders().
+  uint32_t id = 0;  // Set at the sink: small, and the same for every worker and schema version.
 };
 
 // The part of a stage that names streams after record content. Called serially, in input order; may throw.

@@ -1,16 +1,14 @@
 // Everything the command says on stderr: errors and warnings, and on a terminal, progress and a closing table.
 #pragma once
 
+#include <spdlog/fwd.h>
+
 #include <chrono>
 #include <memory>
 #include <string>
 
 #include "engine/base/error.h"
 #include "engine/flow/job.h"
-
-namespace spdlog {
-class logger;
-}
 
 namespace distributary {
 

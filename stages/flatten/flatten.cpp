@@ -38,7 +38,7 @@ class FlattenStep final : public Step {
       const Plan& plan = plans_.at(in->field, [this](const Field* field) { return make_plan(*field); });
       const Treatment treatment = plan.by_kind[static_cast<size_t>(in->kind)];
       if (treatment == Treatment::open || treatment == Treatment::omit) [[unlikely]] {
-        ++in;
+        in += treatment == Treatment::open ? 1 : in->extent;
         continue;
       }
       Field* const column = plan.column;

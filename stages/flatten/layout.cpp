@@ -37,8 +37,11 @@ std::optional<Json> as_nullable_string(const Json& property) {
 
 }  // namespace
 
-Layout::Layout(const FlattenSettings& settings, const Schema& input, const std::string& stream)
-    : settings_(settings), stream_(stream), closed_(input.body()["additionalProperties"] == Json::boolean(false)) {
+Layout::Layout(const FlattenSettings& settings, const Schema& input, std::string stream)
+    : settings_(settings),
+      stream_(std::move(stream)),
+      removed_names_(input.traits().removed_names),
+      closed_(input.body()["additionalProperties"] == Json::boolean(false)) {
   Json flat = Json::object();
   Path path;
   add_properties(input.body(), path, flat);
@@ -72,9 +75,18 @@ std::optional<std::string> Layout::column_for_name(const std::string& name) cons
   return !columns_.contains(column) && columns_.contains(name) ? name : column;
 }
 
+// A top-level member that is still there was added after the removal.
+bool Layout::is_removed(const Path& path) const {
+  return path.size() > 1 && !removed_names_.empty() && removed_names_.contains(settings_.names.of(path));
+}
+
 void Layout::add_properties(const Json& object, Path& path, Json& flat) {
   for (const auto& [name, property] : object["properties"].members()) {
     path.push_back(name);
+    if (is_removed(path)) {
+      path.pop_back();
+      continue;
+    }
     const Kinds kinds = allowed_kinds(property);
     const bool opens = property.find("type") != nullptr && kinds.has(Kind::object) &&
                        path.size() <= settings_.max_depth && !property["properties"].members().empty();
@@ -117,6 +129,10 @@ void Layout::add_column(const Path& path, const Json& property, bool opened, Jso
 
 Layout::Rule Layout::rule_for(const Path& path) const {
   Rule rule{settings_.names.of(path), {}};
+  if (is_removed(path)) {
+    rule.by_kind.fill(Treatment::omit);
+    return rule;
+  }
   const auto found = columns_.find(rule.column);
   const Column* column = found == columns_.end() ? nullptr : &found->second;
   const bool foreign = column != nullptr && column->path != path;

@@ -38,7 +38,7 @@ class Layout {
   };
 
   // Throws if the schema cannot be flattened.
-  Layout(const FlattenSettings& settings, const Schema& input, const std::string& stream);
+  Layout(const FlattenSettings& settings, const Schema& input, std::string stream);
 
   [[nodiscard]] const SchemaPtr& schema() const { return schema_; }
   // For any path, declared or not.
@@ -52,12 +52,14 @@ class Layout {
     bool is_text;  // Retyped as a string, so other values become JSON text.
   };
 
+  [[nodiscard]] bool is_removed(const Path& path) const;
   void add_properties(const Json& object, Path& path, Json& flat);
   void add_column(const Path& path, const Json& property, bool opened, Json& flat);
   [[nodiscard]] std::optional<std::string> column_for_name(const std::string& name) const;
 
   const FlattenSettings& settings_;
   std::string stream_;
+  std::set<std::string> removed_names_;
   bool closed_;  // The root allows no undeclared members.
   bool opened_an_open_object_ = false;
   std::unordered_map<std::string, Column> columns_;

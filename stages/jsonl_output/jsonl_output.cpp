@@ -14,7 +14,7 @@
 #include "engine/io/output_file.h"
 #include "engine/json/field_map.h"
 #include "engine/json/writer.h"
-#include "stages/jsonl_output/fitted_schema.h"
+#include "engine/schema/fitted_schema.h"
 #include "stages/jsonl_output/staged_folder.h"
 
 namespace distributary {

@@ -118,8 +118,12 @@ Route SplitStep::plan(SplitKey key) {
   for (const std::optional<std::string>& value : key) values.items().push_back(value ? Json(*value) : Json());
   const bool complete = std::ranges::find(key, std::optional<std::string>()) == key.end();
   const std::string name = settings_.name_template.name(stream_.name, key);
-  return route_onward_({name, complete ? schema_when_complete_ : stream_.schema, stream_.source,
-                        std::make_shared<Origin>(Origin{deriver_, stream_.name, values.dump(), name, stream_.origin})});
+  Stream derived = stream_;
+  derived.name = name;
+  if (complete) derived.schema = schema_when_complete_;
+  derived.origin = std::make_shared<Origin>(Origin{deriver_, stream_.name, values.dump(), name, stream_.origin});
+  derived.identity += derived.origin->key;
+  return route_onward_(std::move(derived));
 }
 
 void SplitStep::recall(std::vector<const Stream*>& streams) {

@@ -1,4 +1,4 @@
-#include "stages/jsonl_output/fitted_schema.h"
+#include "engine/schema/fitted_schema.h"
 
 #include <algorithm>
 #include <unordered_map>
