@@ -102,11 +102,14 @@ std::string explain_streams(const Summary& summary, const StreamSchemas& schemas
       fmt::format("\nStreams: {}. Records: {} read, {} written, {} filtered, {} rejected.\n", summary.streams.size(),
                   summary.read(), summary.written, summary.filtered, summary.rejected);
   std::unordered_map<uint64_t, const std::string*> first_with_schema;
+  std::unordered_map<std::string, const std::string*> table_owners;
   for (const auto& [name, records] : summary.streams) {
     const Schema& schema = *schemas.at(name);
     const auto [first, is_new] = first_with_schema.emplace(schema.fingerprint(), &name);
     text += fmt::format("  {}: {} record{}, table {}", printable(name), records, records == 1 ? "" : "s",
                         printable(table_name(name)));
+    if (const auto [owner, is_free] = table_owners.emplace(table_name(name), &name); !is_free)
+      text += fmt::format(" (the same as that of {})", printable(*owner->second));
     text += is_new ? "\n" + columns_of(schema) : fmt::format(", columns as in {}\n", printable(*first->second));
   }
   return text;

@@ -22,6 +22,14 @@ std::string place_of(const std::string& name, const YAML::Mark& mark) {
   return mark.is_null() ? name : fmt::format("{}:{}:{}", name, mark.line + 1, mark.column + 1);
 }
 
+// YAML counts a lone CR as a line break. yaml-cpp does not, and would take the whole file for its first comment.
+std::string with_newlines(std::string text) {
+  for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n' && text[at + 1] != '\0') text[at] = '\n';
+  }
+  return text;
+}
+
 class Converter {
  public:
   explicit Converter(const std::string& name) : name_(name) {}
@@ -112,7 +120,7 @@ class Converter {
 Setting parse_settings(const std::string& text, const std::string& name) {
   std::vector<YAML::Node> documents;
   try {
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
+    for (const YAML::Node& document : YAML::LoadAll(with_newlines(text))) {
       if (!document.IsNull()) documents.push_back(document);
     }
   } catch (const YAML::Exception& failure) {

@@ -78,7 +78,7 @@ bool has_wildcard(std::string_view pattern) { return pattern.find_first_of("*?["
 std::optional<std::string> near_match(std::string_view word, const std::vector<std::string>& candidates) {
   const std::string lower = to_lower(word);
   std::optional<std::string> best;
-  size_t best_distance = word.size() <= 4 ? 2 : 3;
+  size_t best_distance = std::min<size_t>(word.size(), word.size() <= 4 ? 2 : 3);
   for (const std::string& candidate : candidates) {
     if (candidate == word || candidate.size() > word.size() + best_distance) continue;
     if (const size_t distance = edit_distance(lower, to_lower(candidate)); distance < best_distance) {

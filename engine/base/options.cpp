@@ -38,6 +38,10 @@ std::optional<std::string> Options::text(std::string_view key) {
 
 std::optional<std::string> Options::path(std::string_view key) {
   std::optional<std::string> path = text(key);
+  if (path && path->starts_with("~/")) {
+    refuse(key, "only a shell knows what ~ means", "write ${HOME} in its place");
+    return std::nullopt;
+  }
   if (!path || (!path->empty() && path->find('\0') == std::string::npos)) return path;
   refuse(key, fmt::format("\"{}\" is not a path", key), "name a file, or leave the key out");
   return std::nullopt;

@@ -67,12 +67,17 @@ void Activations::on(const Declaration& declaration) {
 void Activations::on(const Rejection& rejection) {
   if (!rejection.may_be_record) return;
   if (rejection.sources.empty()) ++unattributed_losses_;
-  for (const std::string& name : rejection.sources) source_named(name).lost_record = true;
+  for (const std::string& name : rejection.sources) {
+    Source& source = source_named(name);
+    source.lost_record = true;
+    if (!rejection.version.empty()) source.spoiled_versions.insert(rejection.version);
+  }
 }
 
 void Activations::on(const Activation& activation, bool closing) {
   Source& source = source_named(activation.source);
-  // A loss spoils the version that is activated next. A later version is a fresh copy of the table.
+  // A loss spoils the record's own version, and the one that is activated next. A later version is a fresh copy of the
+  // table.
   const std::string version = activation.message["version"].dump();
   if (has_lost(source)) source.spoiled_versions.insert(version);
   source.lost_record = false;

@@ -22,7 +22,9 @@ bool Feed::next(Chunk& chunk) {
       if (front.source == nullptr) front.source = (front.batch_source = source_->open_batch(chunk.batch->paths)).get();
       if (front.source->next(chunk)) return true;
     } catch (const Error& error) {
-      chunk.read_failure = error;
+      Problem problem = error.problems().front();
+      if (chunk.batch) problem.cause = "a file of this BATCH: " + problem.cause;
+      chunk.read_failure = Error(error.blame(), {problem});
       pending_.clear();
       return true;
     }

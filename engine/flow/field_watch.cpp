@@ -16,19 +16,13 @@ class FieldWatch::Lookout final : public Step {
       : watch_(watch), finder_(path), declared_(declared), likely_typo_(std::move(likely_typo)) {}
 
   Outcome apply(Record& record) override {
-    if ((watch_.names_one_stream_ ? watch_.seen_in_order_ : watch_.seen_).load(std::memory_order_relaxed) ||
-        found_in_epoch_ == record.epoch) {
-      return Outcome::passed;
-    }
+    if (watch_.seen_.load(std::memory_order_relaxed) || found_in_epoch_ == record.epoch) return Outcome::passed;
+    // This pass over the chunk may rest on a wrong guess, so what it finds goes by way of the emitter.
     if (declared_ || finder_.find(record.row) != nullptr) {
-      watch_.seen_ = true;
       found_in_epoch_ = record.epoch;
-      record.report(Sighting{&watch_, std::nullopt});
+      record.report(Sighting{&watch_, true});
     } else if (std::exchange(missed_in_epoch_, record.epoch) != record.epoch) {
-      std::vector<std::string> paths;
-      for (const Cell& member : Children(record.row.root())) paths.emplace_back(member.field->name);
-      watch_.note_miss(paths);
-      if (likely_typo_) record.report(Sighting{&watch_, likely_typo_});
+      record.report(Sighting{&watch_, false, record.row.names(), likely_typo_});
     }
     return Outcome::passed;
   }
@@ -50,11 +44,11 @@ FieldWatch::FieldWatch(const PlacedStage& stage, Path path)
 bool FieldWatch::rules_out(const Schema& schema) {
   const Path path = schema.resolve(path_);
   if (schema.property(path) != nullptr) {
-    seen_ = true;
+    declared_ = true;
     return false;
   }
   if (schema.knowledge() != Schema::Knowledge::properties_declared) return false;
-  if (!seen_) note_miss(schema.paths());
+  if (!declared_) note_miss(schema.paths());
   return schema.property({path[0]}) == nullptr;
 }
 
@@ -77,17 +71,19 @@ void FieldWatch::note_miss(const std::vector<std::string>& other_paths) {
 }
 
 void FieldWatch::check(const Sighting& sighting) {
-  if (!sighting.miss) {
-    seen_in_order_ = true;
-  } else if (!seen_in_order_) {
-    throw Error::configuration(*sighting.miss);
-  }
+  if (sighting.found) seen_ = true;
+  if (seen_) return;
+  if (sighting.proof) throw Error::configuration(*sighting.proof);
+  if (!std::exchange(missed_in_record_, true)) note_miss(sighting.other_names);
 }
 
 void FieldWatch::finish() const {
-  if (seen_ || !missed_) return;
-  throw Error::configuration(problem(stage_.streams.empty() ? "no stream has" : "none of its streams has",
-                                     {other_paths_.begin(), other_paths_.end()}));
+  if (declared_ || seen_ || !missed_) return;
+  Problem missing = problem(stage_.streams.empty() ? "no stream has" : "none of its streams has",
+                            {other_paths_.begin(), other_paths_.end()});
+  if (!missed_in_record_ && stage_.streams.empty())
+    missing.remedy += " (if records have it but no SCHEMA declares it, name their stream in streams:)";
+  throw Error::configuration(missing);
 }
 
 Problem FieldWatch::problem(const std::string& where, const std::vector<std::string>& other_paths) const {

@@ -38,8 +38,9 @@ class FieldWatch {
   const PlacedStage& stage_;
   Path path_;
   bool names_one_stream_;
-  std::atomic<bool> seen_ = false;
-  std::atomic<bool> seen_in_order_ = false;
+  std::atomic<bool> declared_ = false;
+  std::atomic<bool> seen_ = false;  // In a record, by the emitter.
+  bool missed_in_record_ = false;
   std::mutex mutex_;
   bool missed_ = false;
   std::set<std::string> other_paths_;

@@ -37,12 +37,13 @@ void NameClaims::claim(const Stream& stream) {
         {fmt::format(
              "the streams {} and {} differ only in case, so targets would merge them; they come from {} and from {}",
              quote(first.name), quote(stream.name), provenance(first), provenance(stream)),
-         "set the split's case to lower to merge them, or to hash to keep them apart"});
+         "set the split's case to lower to merge them, or to hash to keep them apart; an earlier run's stream comes "
+         "from the split's registry"});
   }
   throw Error::data({fmt::format("two keys give the stream name {}: {}, and {}", quote(stream.name), provenance(first),
                                  provenance(stream)),
                      first.source == stream.source
-                         ? "change the template so that they differ, for instance with - between its fields"
+                         ? "put - between the template's fields; or, if one value is null, set the split's on_missing"
                          : "add {@stream} to the template, or limit the split with streams: [NAME]"});
 }
 

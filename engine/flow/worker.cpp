@@ -281,6 +281,7 @@ void Worker::reject_damaged(Problem problem, std::string_view text, MessageType 
 void Worker::reject(Rejection rejection) {
   if (failed()) return;
   if (state_.job.reject_file) {
+    rejection.version = version_in(batch_stream_ != nullptr ? batch_envelope_.view() : rejection.text);
     record_.report(std::move(rejection));
   } else {
     fail(Error::data(std::move(rejection.problem)));

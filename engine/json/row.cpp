@@ -60,6 +60,12 @@ void Row::rename(Cell& top_level_member, std::string_view name, FieldTable& fiel
   root().text = nullptr;
 }
 
+std::vector<std::string> Row::names() const {
+  std::vector<std::string> names;
+  for (const Cell& member : Children(root())) names.emplace_back(member.field->name);
+  return names;
+}
+
 Cell* Row::find(std::string_view name) const {
   for (Cell& member : Children(root())) {
     if (member.field->name == name) return &member;

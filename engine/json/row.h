@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "engine/json/field.h"
 #include "engine/json/kind.h"
@@ -103,6 +104,7 @@ class Row {
   void rename(Cell& top_level_member, std::string_view name, FieldTable& fields);
   // The top-level member of that name. FieldFinder is the quicker way to look in every record.
   [[nodiscard]] Cell* find(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> names() const;
 
  private:
   void grow();

@@ -1,7 +1,6 @@
 #include "engine/schema/fitted_schema.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 namespace distributary {
@@ -32,6 +31,15 @@ Json either(const Json& earlier, const Json& later) {
   Json branches =
       earlier.members().size() == 1 && earlier["anyOf"].is(Kind::array) ? earlier["anyOf"] : Json::array({earlier});
   add_once(branches.items(), later);
+  constexpr size_t most_branches = 16;
+  if (branches.items().size() > most_branches) {  // So many versions that only their types are worth keeping.
+    const Kinds kinds = allowed_kinds(Json::object({{"anyOf", std::move(branches)}}));
+    Json types = Json::array();
+    for (const Kind kind : all_kinds) {
+      if (kinds.has(kind)) types.items().emplace_back(name_of(kind));
+    }
+    return Json::object({{"type", std::move(types)}});
+  }
   return Json::object({{"anyOf", std::move(branches)}});
 }
 
@@ -40,55 +48,49 @@ bool has_reference(const Json& schema) {
          std::ranges::any_of(schema.members(), has_reference, &Json::Member::value);
 }
 
-Json merge(const Json& earlier, const Json& later) {
-  Json properties = earlier["properties"].is(Kind::object) ? earlier["properties"] : Json::object();
-  std::unordered_map<std::string, size_t> positions;
-  for (const Json::Member& property : properties.members()) positions.emplace(property.name, positions.size());
-  for (const Json::Member& property : later["properties"].members()) {
-    if (const auto known = positions.find(property.name); known != positions.end()) {
-      Json& merged = properties.members()[known->second].value;
-      merged = either(merged, property.value);
-    } else {
-      properties.members().push_back(property);
-    }
-  }
-  if (earlier["definitions"] != later["definitions"] || earlier["$defs"] != later["$defs"]) {
-    for (Json::Member& property : properties.members()) {
-      if (has_reference(property.value)) property.value = Json::object();
-    }
-  }
-
-  Json merged = Json::object();
-  for (const Json::Member& keyword : earlier.members()) {
-    if (keyword.name != "properties" && keyword.value == later[keyword.name]) merged.members().push_back(keyword);
-  }
-  if (earlier["patternProperties"] != later["patternProperties"]) merged.erase("additionalProperties");
-  Json required = earlier["required"];
-  std::erase_if(required.items(),
-                [&](const Json& name) { return std::ranges::count(later["required"].items(), name) == 0; });
-  if (!required.items().empty()) merged.set("required", std::move(required));
-  merged.set("properties", std::move(properties));
-  return merged;
-}
-
 }  // namespace
 
 void FittedSchema::add_version(const SchemaPtr& schema) {
   // An inferred schema only ever widens, so its latest version fits everything.
-  const bool only_widens = schema->knowledge() == Schema::Knowledge::inferred;
-  if (latest_ && !only_widens) {
-    versions_.insert(latest_->value_fingerprint());
-    if (!versions_.contains(schema->value_fingerprint()))
-      merged_ = merge(sole() != nullptr ? latest_->body() : merged_, schema->body());
+  if (latest_ && schema->knowledge() != Schema::Knowledge::inferred &&
+      schema->value_fingerprint() != latest_->value_fingerprint()) {
+    merge(*latest_);
+    merge(*schema);
   }
   latest_ = schema;
 }
 
+void FittedSchema::merge(const Schema& version) {
+  if (!versions_.insert(version.value_fingerprint()).second) return;
+  const Json& later = version.body();
+  for (const Json::Member& property : later["properties"].members()) {
+    if (const auto [known, is_new] = positions_.try_emplace(property.name, positions_.size()); is_new) {
+      properties_.members().push_back(property);
+    } else {
+      Json& merged = properties_.members()[known->second].value;
+      merged = either(merged, property.value);
+    }
+  }
+
+  if (versions_.size() == 1) keywords_ = later;
+  const auto differs = [&](std::string_view keyword) { return keywords_[keyword] != later[keyword]; };
+  definitions_differ_ = definitions_differ_ || differs("definitions") || differs("$defs");
+  if (differs("patternProperties")) keywords_.erase("additionalProperties");
+  Json required = keywords_["required"];
+  std::erase_if(required.items(),
+                [&](const Json& name) { return std::ranges::count(later["required"].items(), name) == 0; });
+  std::erase_if(keywords_.members(), [&](const Json::Member& keyword) {
+    return keyword.name == "properties" || keyword.value != later[keyword.name];
+  });
+  if (!required.items().empty()) keywords_.set("required", std::move(required));
+}
+
 Json FittedSchema::build() const {
   if (sole() != nullptr) return latest_->body();
-  Json fitted = merged_;
-  for (Json::Member& property : fitted.find("properties")->members()) {
-    if (undeclared_.contains(property.name)) property.value = Json::object();
+  Json fitted = keywords_;
+  for (Json::Member& property : fitted.set("properties", properties_).members()) {
+    if (undeclared_.contains(property.name) || (definitions_differ_ && has_reference(property.value)))
+      property.value = Json::object();
   }
   return fitted;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "engine/json/json.h"
@@ -19,11 +20,17 @@ class FittedSchema {
 
   [[nodiscard]] Json build() const;
   // The stream's only schema, or null if it has had several.
-  [[nodiscard]] const Schema* sole() const { return merged_.is(Kind::null) ? latest_.get() : nullptr; }
+  [[nodiscard]] const Schema* sole() const { return versions_.empty() ? latest_.get() : nullptr; }
 
  private:
+  void merge(const Schema& version);
+
   SchemaPtr latest_;
-  Json merged_;  // Null until there are two versions.
+  // The rest is empty until there are two versions.
+  Json keywords_;  // Those that all versions share.
+  Json properties_ = Json::object();
+  std::unordered_map<std::string, size_t> positions_;
+  bool definitions_differ_ = false;
   std::unordered_set<uint64_t> versions_;
   std::set<std::string> undeclared_;
 };

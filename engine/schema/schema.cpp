@@ -42,7 +42,16 @@ Schema::Schema(Json message, Traits traits)
       traits_(std::move(traits)),
       text_(message_.dump()),
       fingerprint_(hash_of(text_) + hash_of_traits(traits_)),
-      value_fingerprint_(hash_of(message_.canonical()) | 1) {}
+      value_fingerprint_(hash_of(message_.canonical()) | 1) {
+  if (knowledge() == Knowledge::inferred) message_ = Json();
+}
+
+const Json& Schema::message() const {
+  std::call_once(parsed_, [this] {
+    if (message_.is(Kind::null)) message_ = Json::parse(text_).value_or(Json());
+  });
+  return message_;
+}
 
 SchemaPtr Schema::declared(Json message) {
   message.erase("type");
@@ -59,7 +68,7 @@ SchemaPtr Schema::to_infer(const std::vector<std::string>& keys) {
   return std::make_shared<Schema>(std::move(message), Traits{Knowledge::inferred});
 }
 
-std::vector<std::string> Schema::keys() const { return names_in(message_["key_properties"]); }
+std::vector<std::string> Schema::keys() const { return names_in(message()["key_properties"]); }
 
 const Json* Schema::property(const Path& path) const {
   const Json* property = &body();

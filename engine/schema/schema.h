@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
@@ -34,8 +35,8 @@ class Schema {
   // For a stream with no SCHEMA, whose properties are found from its records.
   static SchemaPtr to_infer(const std::vector<std::string>& keys);
 
-  [[nodiscard]] const Json& message() const { return message_; }
-  [[nodiscard]] const Json& body() const { return message_["schema"]; }
+  [[nodiscard]] const Json& message() const;
+  [[nodiscard]] const Json& body() const { return message()["schema"]; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] Knowledge knowledge() const { return traits_.knowledge; }
   [[nodiscard]] std::vector<std::string> keys() const;
@@ -54,7 +55,9 @@ class Schema {
   [[nodiscard]] std::vector<std::string> paths() const;
 
  private:
-  Json message_;
+  // Inference makes a version for every new column, and most are only ever written, so theirs is parsed on demand.
+  mutable Json message_;
+  mutable std::once_flag parsed_;
   Traits traits_;
   std::string text_;
   uint64_t fingerprint_;

@@ -20,6 +20,13 @@ void drop_whole_object_rules(Json& object) {
   }
 }
 
+void allow_several_branches(Json& schema) {
+  if (const Json* branches = schema.find("oneOf"); branches != nullptr && branches->is(Kind::array)) {
+    schema.set("anyOf", *branches);
+    schema.erase("oneOf");
+  }
+}
+
 void rename_in(Json* list, const SchemaEditor::Rename& rename) {
   if (list == nullptr || !(list->is(Kind::array) || list->is(Kind::string))) return;
   Json renamed = Json::array();
@@ -42,10 +49,7 @@ void remove_member(const Json& root, Json& object, std::span<const std::string> 
     follow_reference = false;
   }
   drop_whole_object_rules(object);
-  if (const Json* branches = object.find("oneOf")) {  // The member may have been what told the branches apart.
-    object.set("anyOf", *branches);
-    object.erase("oneOf");
-  }
+  allow_several_branches(object);  // The member may have been what told the branches apart.
   for (const char* keyword : combinators) {
     if (Json* branches = object.find(keyword)) {
       for (Json& branch : branches->items()) remove_member(root, branch, path, follow_reference);
@@ -61,14 +65,18 @@ void remove_member(const Json& root, Json& object, std::span<const std::string> 
 }
 
 // A reference to the root or to one of its properties may now point at something else, or at nothing.
-void drop_stale_references(Json& schema, const Json& old_root, const Json& new_root) {
+bool drop_stale_references(Json& schema, const Json& old_root, const Json& new_root) {
+  bool dropped = false;
   if (const Json* reference = schema.find("$ref"); reference != nullptr && reference->is(Kind::string)) {
     const Json* before = referent(old_root, *reference);
     const Json* after = referent(new_root, *reference);
-    if (before != nullptr && (after == nullptr || *after != *before)) schema.erase("$ref");
+    dropped = before != nullptr && (after == nullptr || *after != *before);
+    if (dropped) schema.erase("$ref");
   }
-  for (Json& item : schema.items()) drop_stale_references(item, old_root, new_root);
-  for (Json::Member& member : schema.members()) drop_stale_references(member.value, old_root, new_root);
+  for (Json& item : schema.items()) dropped |= drop_stale_references(item, old_root, new_root);
+  for (Json::Member& member : schema.members()) dropped |= drop_stale_references(member.value, old_root, new_root);
+  if (dropped) allow_several_branches(schema);
+  return dropped;
 }
 
 }  // namespace

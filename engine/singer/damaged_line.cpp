@@ -44,6 +44,9 @@ std::vector<std::string> streams_named_in(std::string_view line) {
 
 Problem explain_encoding(std::string_view line) {
   if (looks_like_utf16(line)) return utf16();
+  if (line.starts_with("\x1F\x8B") || line.starts_with("\x28\xB5\x2F\xFD")) {
+    return {"here is compressed data, inside a file that is compressed already or not at all", "unpack it once first"};
+  }
   for (const std::string_view magic : {"BZh", "\xFD\x37zXZ", "PK\x03\x04", "PAR1", "\x04\x22\x4D\x18"}) {
     if (line.starts_with(magic))
       return {"this is a binary file, and not gzip or zstd", "unpack it to lines of JSON first"};
@@ -57,6 +60,8 @@ Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Faul
   if (line.starts_with("[{") || line.substr(0, line.find_last_not_of(" \t\r") + 1) == "[" || line.starts_with("[ {")) {
     return {"this is a JSON array, but the input must have one object on each line", "convert it: jq -c '.[]' FILE"};
   }
+  if (line.size() > 262 && line.substr(257, 5) == "ustar")
+    return {"this is a tar file", "unpack it, or pipe it in: tar -xOf FILE"};
   if (!line.starts_with('{')) {
     return {"the line is not a JSON object",
             fmt::format("if it is a tap's log line, have the tap log to stderr; otherwise remove it{}", or_set_aside)};
@@ -75,6 +80,14 @@ Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Faul
   }
   return {fmt::format("invalid JSON at byte {}: expected {}", indent + offset + 1, fault.expected),
           fmt::format("correct the line{}", or_set_aside)};
+}
+
+std::string version_in(std::string_view line) {
+  constexpr std::string_view key = R"("version")";
+  const size_t at = line.rfind(key);
+  if (at == std::string_view::npos) return {};
+  line.remove_prefix(std::min(line.find_first_not_of(" \t:", at + key.size()), line.size()));
+  return {line.begin(), std::ranges::find_if_not(line, is_ascii_digit)};
 }
 
 Suspicion suspect(std::string_view line, MessageType type) {

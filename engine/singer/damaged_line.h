@@ -27,4 +27,7 @@ struct Suspicion {
 // `type` is as much as could be read. The line may be one message cut off and joined to the next.
 [[nodiscard]] Suspicion suspect(std::string_view line, MessageType type);
 
+// The digits of the last `version` member in a line, or nothing.
+[[nodiscard]] std::string version_in(std::string_view line);
+
 }  // namespace distributary

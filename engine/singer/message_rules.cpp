@@ -99,6 +99,10 @@ BatchFiles batch_files(const Json& message) {
   if (const Json& format = message["encoding"]["format"]; format != "jsonl") {
     throw unreadable_batch("its format is " + format.dump());
   }
+  for (const Json::Member& member : message["encoding"].members()) {
+    if (member.name != "format" && member.name != "compression")
+      throw unreadable_batch("its encoding has the unknown member " + quote(member.name));
+  }
   BatchFiles files;
   files.source = message["stream"].text();
   for (const Json& url : message["manifest"].items()) files.paths.push_back(local_path(url));

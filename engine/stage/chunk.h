@@ -91,11 +91,14 @@ struct Rejection {
   bool may_be_record = true;
   bool may_be_unnoticed_schema = false;
   std::vector<std::string> sources = {};  // Whose record it may be; empty for anyone's.
+  std::string version = {};               // The last that its text gives, if any.
 };
 
 struct Sighting {
   FieldWatch* watch;
-  std::optional<Problem> miss;  // Absent when the field was there.
+  bool found;
+  std::vector<std::string> other_names = {};  // Of the record that lacked it.
+  std::optional<Problem> proof = {};          // Set if lacking it proves a mistake.
 };
 
 // Given once, however often it is reported.

@@ -15,6 +15,10 @@ namespace {
 constexpr Notice invalid{"invalid_times", "add_time could not read a time, and wrote null", "check timestamp_format"};
 constexpr Notice keyless{"missing_json_keys", "add_time's source had no member json_key, so it wrote null", ""};
 
+constexpr Notice unformatted{
+    "integer_times", "timestamp_format only applies to text, so add_time read an integer as epoch seconds",
+    "if that is right, say so with unix_timestamp_unit; otherwise map the column to text first"};
+
 struct Settings {
   TimeColumn column;
   Path source;
@@ -63,6 +67,7 @@ class FromColumnStep final : public Step {
     }
     std::string_view json;
     if (value != nullptr && value->kind != Kind::null) {
+      if (value->kind == Kind::integer && settings_.reader.expects_text()) record.count(unformatted);
       const std::optional<Instant> instant = read(*value);
       if (instant) json = settings_.column.format(*instant, record.scratch);
       if (json.empty()) [[unlikely]] {

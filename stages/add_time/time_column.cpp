@@ -90,11 +90,11 @@ ColumnAppender::ColumnAppender(const TimeColumn& column, const Binding& binding)
 
 void ColumnAppender::make_room(Record& record) {
   // The schema has promised the new name to the old column, so an undeclared member that has it moves on as well.
-  if (Cell* in_the_way = declared_rename_ ? declared_rename_->finder.find(record.row) : nullptr)
-    move_aside(record.row, *in_the_way);
+  Cell* in_the_way = declared_rename_ ? declared_rename_->finder.find(record.row) : nullptr;
+  if (in_the_way != nullptr) move_aside(record.row, *in_the_way);
   Cell* old = namesake_.find(record.row);
+  if (old != nullptr || in_the_way != nullptr) record.count(renamed);
   if (old == nullptr) return;
-  record.count(renamed);
   if (declared_rename_) {
     record.row.rename(*old, declared_rename_->name, fields_);
   } else {

@@ -52,7 +52,8 @@ TimeUnit read_unit(Options& block) {
 
 const std::string& name_of(TimeUnit unit) { return unit_names[static_cast<size_t>(unit)]; }
 
-TimeReader::TimeReader(Options& block) : unit_(read_unit(block)), defaults_(read_defaults(block)) {
+TimeReader::TimeReader(Options& block)
+    : unit_(read_unit(block)), has_unit_(block.has("unix_timestamp_unit")), defaults_(read_defaults(block)) {
   const std::string format_key = key_in_force(block, "timestamp_format");
   if (const std::optional<std::string> format = block.text(format_key)) {
     try {

@@ -25,6 +25,8 @@ class TimeReader {
     return by_formats(text);
   }
 
+  // Whether the user gave a format for text, and no unit for integers.
+  [[nodiscard]] bool expects_text() const { return !format_.empty() && !has_unit_; }
   // Completes "... does not match".
   [[nodiscard]] std::string expectation() const;
   [[nodiscard]] const std::string& unit_name() const;
@@ -33,6 +35,7 @@ class TimeReader {
   [[nodiscard]] std::optional<Instant> by_formats(std::string_view text) const;
 
   TimeUnit unit_;
+  bool has_unit_;
   TimeDefaults defaults_;
   std::string format_;  // Empty if the user gave none.
   std::vector<TimeFormat> formats_;

@@ -69,8 +69,8 @@ class GzipDecoder final : public Decoder {
 
 class ZstdDecoder final : public Decoder {
  public:
-  // The default refuses what `zstd --long=30` writes.
-  ZstdDecoder() { ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 30); }
+  // The default refuses what `zstd --long=31` writes.
+  ZstdDecoder() { ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31); }
 
   void decode(std::string_view& in, Buffer& out, size_t room) override {
     if (in.empty() && frame_ended_) return;

@@ -3,6 +3,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/names.h"
+#include "engine/json/strings.h"
 #include "engine/schema/schema_editor.h"
 #include "stages/infer_schema/shape.h"
 
@@ -27,9 +29,16 @@ class ShapeLedger final : public StreamLedger<ShapePtr> {
 class InferStep final : public Step {
  public:
   InferStep(const ShapeLedger& ledger, const Binding& binding)
-      : ledger_(ledger), stream_(binding.stream), route_onward_(binding.route_onward) {}
+      : ledger_(ledger), stream_(binding.stream), route_onward_(binding.route_onward) {
+    for (const std::string& key : stream_.schema->keys()) keys_.emplace_back(key, FieldFinder({key}));
+  }
 
   Outcome apply(Record& record) override {
+    for (auto& [key, finder] : keys_) {
+      if (finder.find(record.row) != nullptr) continue;
+      return record.reject(
+          {"the record lacks " + quote(key) + ", which input.key_properties names", suggest(key, record.row.names())});
+    }
     if (std::exchange(epoch_, record.epoch) != record.epoch) entry_ = &ledger_.entry(record.chunk->notes, stream_.name);
     ShapePtr& shape = entry_->current;
     if (!shape || !shape->covers(record.row.root())) {
@@ -66,6 +75,7 @@ class InferStep final : public Step {
   Stream stream_;
   std::function<Route(Stream)> route_onward_;
   std::unordered_map<uint64_t, Route> routes_;
+  std::vector<std::pair<std::string, FieldFinder>> keys_;
   uint64_t epoch_ = 0;
   ShapeLedger::Entry* entry_ = nullptr;
   ShapePtr routed_shape_;

@@ -82,6 +82,7 @@ struct GroupedLines final : Encoded {
 class EncodeLine final : public Step {
  public:
   explicit EncodeLine(SchemaPtr schema) : schema_(std::move(schema)) {
+    if (schema_->knowledge() == Schema::Knowledge::inferred) return;  // Its last version fits every record.
     for (const Json::Member& property : schema_->body()["properties"].members()) declared_.insert(property.name);
   }
 
@@ -89,8 +90,9 @@ class EncodeLine final : public Step {
     auto& grouped = static_cast<GroupedLines&>(*record.chunk->encoded);
     const uint32_t run = record.route->run();
     for (const Cell& cell : Children(record.row.root())) {
-      Member& member =
-          members_.at(cell.field, [&](const Field* field) { return Member{declared_.contains(field->name)}; });
+      Member& member = members_.at(cell.field, [&](const Field* field) {
+        return Member{schema_->knowledge() == Schema::Knowledge::inferred || declared_.contains(field->name)};
+      });
       if (member.declared || (member.reported_in_epoch == record.epoch && member.reported_in_run == run)) continue;
       member = {false, run, record.epoch};
       grouped.undeclared.emplace_back(run, cell.field->name);
@@ -134,8 +136,15 @@ class JsonlOutput final : public Sink {
   }
 
   void admit(const Stream& stream) override {
-    for (const char* ending : {records_ending, schema_ending})
-      claims_->will_write(path_ + '/' + file_stem(stream.name) + ending, "an output");
+    for (const char* ending : {records_ending, schema_ending}) {
+      const std::string path = path_ + '/' + file_stem(stream.name) + ending;
+      claims_->will_write(path, "an output");
+      // Otherwise this would only show when some of the files had been replaced.
+      if (struct stat existing{}; lstat(path.c_str(), &existing) == 0 && S_ISDIR(existing.st_mode)) {
+        throw Error::data(
+            {fmt::format("cannot create {}, which is a folder", path), "remove it, or write somewhere else"});
+      }
+    }
   }
 
   void declare(const Stream& stream) override {

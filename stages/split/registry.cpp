@@ -19,16 +19,13 @@ bool is_entry(const Json& entry) {
          std::ranges::all_of(entry["streams"].members(), is_key, &Json::Member::value);
 }
 
-// The entry's map from stream name to key, added if need be.
-Json& streams_in(Json& registry, const std::string& parent, const std::string& name_template) {
-  std::vector<Json>& entries = registry.find("splits")->items();
-  for (Json& entry : entries) {
-    if (entry["source"] == parent && entry["template"] == name_template) return *entry.find("streams");
+// The template's entries, by source: each a map from stream name to key.
+std::map<std::string, Json*> streams_by_source(Json& registry, const std::string& name_template) {
+  std::map<std::string, Json*> streams;
+  for (Json& entry : registry.find("splits")->items()) {
+    if (entry["template"] == name_template) streams.emplace(entry["source"].text(), entry.find("streams"));
   }
-  return *entries
-              .emplace_back(
-                  Json::object({{"source", parent}, {"template", name_template}, {"streams", Json::object()}}))
-              .find("streams");
+  return streams;
 }
 
 }  // namespace
@@ -51,10 +48,15 @@ Json Registry::read() const {
 
 std::vector<Json> Registry::keys_of(const std::string& parent) {
   const std::lock_guard lock(mutex_);
-  if (!at_start_) at_start_ = read();
-  std::vector<Json> keys;
-  for (const Json::Member& stream : streams_in(*at_start_, parent, template_).members()) keys.push_back(stream.value);
-  return keys;
+  if (!at_start_) remember_start(read());
+  return (*at_start_)[parent];
+}
+
+void Registry::remember_start(Json registry) {
+  auto& keys = at_start_.emplace();
+  for (const auto& [source, streams] : streams_by_source(registry, template_)) {
+    for (Json::Member& stream : streams->members()) keys[source].push_back(std::move(stream.value));
+  }
 }
 
 void Registry::add(const std::string& source, const std::string& parent, const std::string& name,
@@ -87,15 +89,22 @@ void Registry::merge_into_file() {
   Json registry = read();
   {
     const std::lock_guard lock(mutex_);
-    if (!at_start_) at_start_ = registry;
+    if (!at_start_) remember_start(registry);
   }
 
   std::map<std::string, std::map<std::string, Json>> additions;
   for (const Derived& derived : unsaved_)
     additions[derived.parent][derived.name] = Json::parse(derived.key).value_or(Json());
+  std::map<std::string, Json*> known = streams_by_source(registry, template_);
+  for (const auto& [parent, streams] : additions) {
+    if (known.contains(parent)) continue;
+    registry.find("splits")->items().push_back(
+        Json::object({{"source", parent}, {"template", template_}, {"streams", Json::object()}}));
+  }
+  known = streams_by_source(registry, template_);
   bool changed = false;
   for (auto& [parent, streams] : additions) {
-    std::vector<Json::Member>& stored = streams_in(registry, parent, template_).members();
+    std::vector<Json::Member>& stored = known[parent]->members();
     for (const Json::Member& stream : stored) streams.erase(stream.name);
     for (auto& [name, key] : streams) stored.push_back({name, std::move(key)});
     std::ranges::sort(stored, {}, &Json::Member::name);

@@ -39,12 +39,13 @@ class Registry {
   };
 
   [[nodiscard]] Json read() const;
+  void remember_start(Json registry);
   void merge_into_file();
 
   std::string path_;
   std::string template_;
   std::mutex mutex_;
-  std::optional<Json> at_start_;
+  std::optional<std::map<std::string, std::vector<Json>>> at_start_;  // Keys, by parent.
   std::set<std::string> activated_;
   std::map<std::string, std::vector<Derived>> awaiting_activation_;  // By source.
   std::vector<Derived> unsaved_;

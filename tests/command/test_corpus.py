@@ -48,7 +48,7 @@ def test_valid_records_stay_valid_when_flattened(corpus, name, settings):
 
 def test_a_batch_whose_file_is_gone_is_not_passed_on_unflattened(corpus):
     done = run({"stages": ["flatten"]}, corpus / "singer/batch-message.singer", status=1)
-    assert "batch-message.singer:3: error: cannot open /tmp/stream.json.gz" in done.stderr
+    assert "batch-message.singer:3: error: a file of this BATCH: cannot open /tmp/stream.json.gz" in done.stderr
     assert [message["type"] for message in parse(done.stdout)] == ["SCHEMA", "ACTIVATE_VERSION"]
 
 
