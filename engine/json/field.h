@@ -41,6 +41,10 @@ struct alignas(64) Field {
   Field* items = nullptr;   // Stands for every element, when the value is an array.
   uint32_t depth = 0;
 
+  // The FieldMap before the last, and its entry.
+  const void* older_memo_owner = nullptr;
+  void* older_memo = nullptr;
+
   [[nodiscard]] bool leads(const char* text) const { return (~equal_bits32(lead.data(), text) & lead_bits) == 0; }
 };
 

@@ -8,7 +8,7 @@
 namespace distributary {
 
 // What one step has worked out about each Field. The entry is remembered in the Field itself, so the hash table is
-// only consulted when two steps take turns on the same Field. It must live as long as the FieldTable is in use.
+// only consulted when three steps take turns on the same Field. It must live as long as the FieldTable is in use.
 template <class Entry>
 class FieldMap {
  public:
@@ -27,6 +27,9 @@ class FieldMap {
  private:
   template <class Make>
   [[gnu::noinline]] void remember(Field* field, const Make& make) {
+    std::swap(field->memo_owner, field->older_memo_owner);
+    std::swap(field->memo, field->older_memo);
+    if (field->memo_owner == this) return;
     auto found = entries_.find(field);
     if (found == entries_.end()) found = entries_.emplace(field, make(field)).first;
     field->memo_owner = this;
