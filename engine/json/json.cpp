@@ -101,16 +101,27 @@ Json Json::object(std::vector<Member> members) {
 }
 
 std::optional<Json> Json::parse(std::string_view text) {
-  if (!is_utf8(text)) return std::nullopt;
+  Fault ignored;
+  return parse(text, ignored);
+}
+
+std::optional<Json> Json::parse(std::string_view text, Fault& fault) {
+  if (!is_utf8(text)) {
+    fault = {0, "UTF-8"};
+    return std::nullopt;
+  }
   Buffer line;
   line.append(text);
   std::replace(line.data(), line.end(), '\n', '\r');  // A blank between values, and still a fault inside a string.
   line.append('\n');
   FieldTable fields;
   Row row;
-  const char* end = Scanner(fields).value(line.data(), fields.add_root(), row);
-  if (end == nullptr || *skip_blanks(end) != '\n') return std::nullopt;
-  return JsonBuilder().build(row.root());
+  Scanner scanner(fields);
+  const char* end = scanner.value(line.data(), fields.add_root(), row);
+  if (end != nullptr && *skip_blanks(end) == '\n') return JsonBuilder().build(row.root());
+  const auto [at, expected] = end == nullptr ? scanner.fault() : Scanner::Fault{skip_blanks(end), "nothing more"};
+  fault = {static_cast<size_t>(at - line.data()), expected.empty() ? "less nesting" : expected};
+  return std::nullopt;
 }
 
 const Json* Json::find(std::string_view name) const {

@@ -15,6 +15,10 @@ namespace distributary {
 class Json {
  public:
   struct Member;
+  struct Fault {
+    size_t offset = 0;
+    std::string_view expected;
+  };
 
   // Member is incomplete here, so these cannot be defined here.
   Json();
@@ -35,6 +39,7 @@ class Json {
   static Json object(std::vector<Member> members);
   // Nothing, if `text` is not one JSON document.
   static std::optional<Json> parse(std::string_view text);
+  static std::optional<Json> parse(std::string_view text, Fault& fault);
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
