@@ -33,7 +33,10 @@ SchemaEditor::Rename dropping(const std::string& dropped) {
   return [dropped](const std::string& name) { return name == dropped ? std::nullopt : std::optional(name); };
 }
 
-void remove_member(const Json& root, Json& object, std::span<const std::string> path, bool follow_reference) {
+void remove_from_elements(const Json& root, Json& array, std::span<const std::string> path, size_t arrays_to_enter);
+
+void remove_member(const Json& root, Json& object, std::span<const std::string> path, bool follow_reference,
+                   size_t arrays_to_enter) {
   // Other properties may share what a reference points at, so the edit is made on a copy.
   if (const Json* target = follow_reference ? referent(root, object["$ref"]) : nullptr) {
     for (const auto& [keyword, value] : target->members()) {
@@ -48,15 +51,28 @@ void remove_member(const Json& root, Json& object, std::span<const std::string> 
   }
   for (const char* keyword : combinators) {
     if (Json* branches = object.find(keyword)) {
-      for (Json& branch : branches->items()) remove_member(root, branch, path, follow_reference);
+      for (Json& branch : branches->items()) remove_member(root, branch, path, follow_reference, arrays_to_enter);
     }
   }
+  if (arrays_to_enter > 0) remove_from_elements(root, object, path, arrays_to_enter - 1);
   Json* properties = object.find("properties");
   if (path.size() == 1) {
     if (properties != nullptr) properties->erase(path[0]);
     rename_in(object.find("required"), dropping(path[0]));
   } else if (Json* child = properties == nullptr ? nullptr : properties->find(path[0])) {
-    remove_member(root, *child, path.subspan(1), true);
+    remove_member(root, *child, path.subspan(1), true, arrays_to_enter);
+  }
+}
+
+void remove_from_elements(const Json& root, Json& array, std::span<const std::string> path, size_t arrays_to_enter) {
+  // Elements may become equal, or lose what made them match.
+  for (const char* keyword : {"uniqueItems", "contains"}) array.erase(keyword);
+  for (const char* keyword : {"items", "prefixItems"}) {
+    Json* elements = array.find(keyword);
+    if (elements == nullptr) continue;
+    for (Json& element : elements->is(Kind::array) ? std::span(elements->items()) : std::span(elements, 1)) {
+      remove_member(root, element, path, true, arrays_to_enter);
+    }
   }
 }
 
@@ -108,8 +124,15 @@ void SchemaEditor::rename(const std::string& from, const std::string& to) {
 }
 
 void SchemaEditor::remove(const Path& path) {
-  remove_member(original_.body(), body(), path, false);
+  remove_member(original_.body(), body(), path, false, 0);
   if (path.size() == 1) rename_everywhere(dropping(path[0]));
+}
+
+void SchemaEditor::remove_through_arrays(const Path& path) {
+  if (path.size() == 1) return remove(path);
+  // There must be a bound, as an array can be its own element by reference.
+  constexpr size_t most_arrays_in_arrays = 4;
+  remove_member(original_.body(), body(), path, false, path.size() + most_arrays_in_arrays);
 }
 
 SchemaPtr SchemaEditor::finish() {

@@ -31,6 +31,8 @@ class SchemaEditor {
   // These two reach `properties`, `required`, the keys and the bookmarks.
   void rename(const std::string& from, const std::string& to);
   void remove(const Path& path);
+  // As remove(), but an array on the way stands for each of its elements.
+  void remove_through_arrays(const Path& path);
 
   SchemaPtr finish();
 
