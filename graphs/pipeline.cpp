@@ -42,6 +42,9 @@ void Pipeline::run(const RunRequest& request, Summary& summary) const {
   FileClaims claims;
   const Job job = build_job(settings_, request.output_path);
   if (path_) claims.will_read(*path_);
+  for (const PlacedStage& placed : job.stages) {
+    for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
+  }
   std::unique_ptr<Source> source = open_archive(request.inputs, request.controls.chunk_bytes, claims);
   if (!request.summary_path) return replay(job, std::move(source), claims, request.controls, summary);
 

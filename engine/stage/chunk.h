@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -103,9 +104,15 @@ struct Warning {
   Problem problem;
 };
 
+// Runs serially and in input order, once every guess before it is settled. It may throw, which ends the run at its
+// line.
+struct Checkpoint {
+  std::function<void()> pass;
+};
+
 // Something that the emitter must act on, at its place among the runs.
 struct Event {
-  using What = std::variant<Declaration, Activation, Rejection, Sighting, Warning>;
+  using What = std::variant<Declaration, Activation, Rejection, Sighting, Warning, Checkpoint>;
 
   uint32_t line;
   size_t position;

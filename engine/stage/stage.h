@@ -68,6 +68,8 @@ class Stage {
   // Stages that the user has set up inside this one. Each follows it, and applies to the streams whose Stream::rider
   // is its settings.
   [[nodiscard]] virtual std::vector<Rider> riders() const { return {}; }
+  // The files that its settings came from, which no output may replace.
+  [[nodiscard]] virtual std::vector<std::string> files_read() const { return {}; }
   // The input has ended without a failure. Throws if it lacked something that the stage was told to expect.
   virtual void finish() const {}
   virtual Ledger* ledger() { return nullptr; }
