@@ -189,7 +189,7 @@ void Worker::on_batch(const Message& message, std::string_view text) {
     reject({.problem = explain_missing_schema(*message.stream, message.type),
             .text = text,
             .sources = {message.stream->name}});
-  } else if (route->leaves_records_alone(ends) && (takes_batches || ends.empty())) {
+  } else if (route->leaves_records_alone(ends) && (ends.empty() || state_.job.sink->takes_batch(tree_of(text)))) {
     for (Route* end : ends) {
       ++record_.epoch;  // Another stream of the same name may have sent its own SCHEMA since.
       end->open_run(record_);

@@ -23,6 +23,8 @@ class Sink {
   [[nodiscard]] virtual std::string describe() const = 0;
   // Whether a BATCH message can stand for its records in this output.
   [[nodiscard]] virtual bool takes_batches() const { return false; }
+  // The same for one message, in an output that otherwise wants the records.
+  [[nodiscard]] virtual bool takes_batch(const Json& /*message*/) const { return takes_batches(); }
 
   [[nodiscard]] virtual std::unique_ptr<Encoded> make_encoded() const = 0;
   // The step adds a record to its chunk's Encoded and returns Outcome::written.

@@ -11,6 +11,7 @@ constexpr const char* examples = R"(Examples:
   distributary run pipeline.yaml archive.singer.gz > out.singer
   tap-mysql | distributary run pipeline.yaml | target-postgres
   distributary explain pipeline.yaml archive/
+  distributary discover archive/ > catalog.json
 
 A pipeline file:
   stages:
@@ -25,6 +26,8 @@ constexpr const char* run_examples = R"(Examples:
   distributary run pipeline.yaml archive/ --threads 8 --summary summary.json > out.singer
   tap-mysql | distributary run pipeline.yaml | target-postgres)";
 
+constexpr const char* about_archive = "Files, folders or globs, read in order; gzip and zstd too. None, or -, is stdin";
+
 CLI::App* add_command(CLI::App& app, Arguments& arguments, Arguments::Command command, const char* name,
                       const char* what, const char* footer) {
   CLI::App* subcommand = app.add_subcommand(name, what)->footer(footer);
@@ -37,7 +40,6 @@ CLI::App* add_command(CLI::App& app, Arguments& arguments, Arguments::Command co
 
 void add_reading_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
   command.add_option("INPUT", request.inputs, about_inputs)->type_name("PATH");
-  command.add_option("-o,--output", request.output_path, "Write here instead of output.path")->type_name("PATH");
   command.add_option("--threads", request.controls.threads, "Threads to use; one for each core by default")
       ->check(CLI::Range(1, 1024).description(""))
       ->type_name("N");
@@ -46,6 +48,20 @@ void add_reading_options(CLI::App& command, RunRequest& request, const char* abo
                   "Bytes of input in one unit of work; it never changes the output")
       ->check(CLI::Range(1, 1 << 28).description(""))
       ->type_name("BYTES");
+}
+
+void add_running_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
+  command.add_option("-o,--output", request.output_path, "Write here instead of output.path")->type_name("PATH");
+  add_reading_options(command, request, about_inputs);
+}
+
+void add_discover(CLI::App& app, Arguments& arguments) {
+  CLI::App* discover =
+      app.add_subcommand("discover", "Print a Singer catalog of an archive, to edit for the select stage");
+  discover->footer("Example:\n  distributary discover archive.singer.gz > catalog.json");
+  add_reading_options(*discover, arguments.request, about_archive);
+  discover->add_option("--format", "The format of the input")->check(CLI::IsMember({"singer"}))->type_name("FORMAT");
+  discover->callback([&arguments] { arguments.command = Arguments::Command::discover; });
 }
 
 // CLI11 says that an argument was not expected, but not which was meant.
@@ -70,8 +86,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   app.set_version_flag("--version", "distributary " DISTRIBUTARY_VERSION);
 
   CLI::App* run = add_command(app, arguments, Command::run, "run", "Run a pipeline over an archive", run_examples);
-  add_reading_options(*run, arguments.request,
-                      "Files, folders or globs, read in order; gzip and zstd too. None, or -, is stdin");
+  add_running_options(*run, arguments.request, about_archive);
   run->add_option("--summary", arguments.request.summary_path, "Write the counts of records and streams here, as JSON")
       ->type_name("FILE");
   add_command(app, arguments, Command::validate, "validate", "Check a pipeline, without reading data",
@@ -80,7 +95,8 @@ Arguments parse_arguments(int count, const char* const* words) {
       app, arguments, Command::explain, "explain",
       "Show the graph and, given input, the resulting streams; writes nothing",
       "Examples:\n  distributary explain pipeline.yaml\n  distributary explain pipeline.yaml archive.singer");
-  add_reading_options(*explain, arguments.request, "Files, folders or globs to try the pipeline on; - is stdin");
+  add_running_options(*explain, arguments.request, "Files, folders or globs to try the pipeline on; - is stdin");
+  add_discover(app, arguments);
 
   try {
     app.parse(count, words);
@@ -94,7 +110,7 @@ Arguments parse_arguments(int count, const char* const* words) {
     throw Error::configuration({error.what(), remedy_for(app)});
   }
   if (arguments.command == Command::print)
-    throw Error::configuration({"no command given", "use run, validate or explain; see distributary --help"});
+    throw Error::configuration({"no command given", "use run, discover, validate or explain; see distributary --help"});
   return arguments;
 }
 

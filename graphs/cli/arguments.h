@@ -9,7 +9,7 @@
 namespace distributary {
 
 struct Arguments {
-  enum class Command : uint8_t { print, run, validate, explain };
+  enum class Command : uint8_t { print, run, validate, explain, discover };
 
   Command command = Command::print;
   std::string text;  // The help or version to print.

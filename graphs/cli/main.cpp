@@ -8,6 +8,7 @@
 #include "graphs/cli/arguments.h"
 #include "graphs/cli/console.h"
 #include "graphs/cli/signals.h"
+#include "graphs/discover.h"
 #include "graphs/pipeline.h"
 
 namespace distributary {
@@ -17,22 +18,39 @@ enum ExitStatus : uint8_t { done = 0, bad_data = 1, bad_configuration = 2, bug =
 
 void print(const std::string& text) { OutputFile("-").file().write(text); }
 
+void connect(RunControls& controls, Console& console) {
+  controls.cancelled = &catch_signals();
+  controls.warn = [&](const Problem& problem) { console.warn(problem); };
+  controls.progress = [&](const Summary& summary) { console.show_progress(summary); };
+}
+
+void say_if_reading_terminal(const RunRequest& request, Console& console) {
+  if (request.inputs.empty() && isatty(STDIN_FILENO) == 1)
+    console.say("No input was named, so reading the terminal. Ctrl-D ends it.");
+}
+
+void print_catalog(RunRequest& request, Console& console) {
+  connect(request.controls, console);
+  say_if_reading_terminal(request, console);
+  const Json catalog = discover(request.inputs, request.controls);
+  console.clear_progress();
+  print(catalog.pretty());
+}
+
 void execute(Arguments arguments, Console& console) {
   if (arguments.command == Arguments::Command::print) return print(arguments.text);
+  if (arguments.command == Arguments::Command::discover) return print_catalog(arguments.request, console);
   const Pipeline pipeline = Pipeline::load(arguments.pipeline);
   if (arguments.command == Arguments::Command::validate) return console.say(arguments.pipeline + " is valid");
 
   RunRequest& request = arguments.request;
-  request.controls.cancelled = &catch_signals();
-  request.controls.warn = [&](const Problem& problem) { console.warn(problem); };
-  request.controls.progress = [&](const Summary& summary) { console.show_progress(summary); };
+  connect(request.controls, console);
   if (arguments.command == Arguments::Command::explain) {
     const std::string explanation = pipeline.explain(request);
     console.clear_progress();
     return print(explanation);
   }
-  if (request.inputs.empty() && isatty(STDIN_FILENO) == 1)
-    console.say("No input was named, so reading the terminal. Ctrl-D ends it.");
+  say_if_reading_terminal(request, console);
   Summary summary;
   pipeline.run(request, summary);
   console.show_result(summary);
