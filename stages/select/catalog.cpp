@@ -24,7 +24,7 @@ bool is_selected(const ListedStream& stream) {
 bool marks_every_property(const ListedStream& stream) {
   return stream.has_source && stream.has_row_count && std::ranges::any_of(stream.marks, [](const auto& marked) {
            const auto& [path, mark] = marked;
-           return !path.empty() && mark.selected == true;
+           return !path.empty() && mark.selected.value_or(false);
          });
 }
 
