@@ -49,13 +49,7 @@ std::string joined(const std::vector<std::string>& words, std::string_view separ
 
 std::string type_of(const Json& property) {
   const Kinds kinds = allowed_kinds(property);
-  std::vector<std::string> names;
-  for (const Kind kind : all_kinds) {
-    if (kinds.has(kind) && kind != Kind::null && (kind != Kind::integer || !kinds.has(Kind::number)))
-      names.emplace_back(name_of(kind));
-  }
-  if (kinds.has(Kind::null)) names.emplace_back("null");
-  const std::string type = kinds == Kinds::any() ? "any" : joined(names, " or ");
+  const std::string type = kinds == Kinds::any() ? "any" : joined(names_in(type_list(kinds)), " or ");
   return property["format"].is(Kind::string) ? fmt::format("{} ({})", type, printable(property["format"].text()))
                                              : type;
 }

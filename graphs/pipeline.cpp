@@ -1,7 +1,5 @@
 #include "graphs/pipeline.h"
 
-#include <fcntl.h>
-
 #include <chrono>
 #include <tuple>
 #include <utility>
@@ -10,6 +8,7 @@
 #include "engine/io/output_file.h"
 #include "graphs/explain.h"
 #include "graphs/job_builder.h"
+#include "graphs/meltano.h"
 #include "graphs/settings_file.h"
 #include "graphs/summary_json.h"
 #include "stages/archive/archive.h"
@@ -26,27 +25,34 @@ Pipeline Pipeline::parse(const std::string& text, const std::string& name) {
 
 Pipeline Pipeline::load(const std::string& path) {
   constexpr size_t largest_pipeline = size_t{16} << 20;
-  std::string text;
-  try {
-    text = File(path, O_RDONLY).read_all(largest_pipeline);
-  } catch (const Error& error) {
-    throw Error(Error::Blame::configuration, error.problems());
-  }
-  Pipeline pipeline = parse(text, path);
-  pipeline.path_ = path;
+  Pipeline pipeline = parse(read_settings_text(path, largest_pipeline), path);
+  pipeline.files_ = {path};
   return pipeline;
+}
+
+Pipeline Pipeline::mapper(const std::vector<std::string>& configs) {
+  Pipeline pipeline(mapper_pipeline(configs));
+  pipeline.files_ = configs;
+  return pipeline;
+}
+
+std::unique_ptr<Source> Pipeline::open_inputs(const Job& job, const RunRequest& request, FileClaims& claims) const {
+  // Inputs are claimed as they are named too, in case another is missing and the archive never opens.
+  for (const std::vector<std::string>* paths : {&files_, &request.inputs}) {
+    for (const std::string& path : *paths) claims.will_read(path);
+  }
+  for (const PlacedStage& placed : job.stages) {
+    for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
+  }
+  return open_archive(request.inputs, request.controls.chunk_bytes, claims);
 }
 
 void Pipeline::run(const RunRequest& request, Summary& summary) const {
   const auto start = std::chrono::steady_clock::now();
   FileClaims claims;
   const Job job = build_job(settings_, request.output_path);
-  if (path_) claims.will_read(*path_);
-  for (const PlacedStage& placed : job.stages) {
-    for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
-  }
-  std::unique_ptr<Source> source = open_archive(request.inputs, request.controls.chunk_bytes, claims);
-  if (!request.summary_path) return replay(job, std::move(source), claims, request.controls, summary);
+  const auto replay_inputs = [&] { replay(job, open_inputs(job, request, claims), claims, request.controls, summary); };
+  if (!request.summary_path) return replay_inputs();
 
   claims.will_write(*request.summary_path, "the summary");
   OutputFile summary_file(*request.summary_path);
@@ -55,9 +61,10 @@ void Pipeline::run(const RunRequest& request, Summary& summary) const {
     summary_file.commit();
   };
   try {
-    replay(job, std::move(source), claims, request.controls, summary);
+    replay_inputs();
   } catch (const Error& failure) {
-    clean_up_after(failure, request.controls, [&] { write_summary(&failure); });
+    // After a conflict of paths, the summary's may be the very file that must be left alone.
+    if (!claims.has_conflict()) clean_up_after(failure, request.controls, [&] { write_summary(&failure); });
     throw;
   }
   write_summary(nullptr);

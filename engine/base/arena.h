@@ -32,14 +32,20 @@ class Arena {
     return keep(std::copy(text.begin(), text.end(), reserve(text.size() + 1)));
   }
 
+  void* allocate(size_t bytes, size_t alignment) {
+    size_t room = bytes + alignment;
+    void* place = reserve(room);
+    std::align(alignment, bytes, place, room);
+    keep(static_cast<char*>(place) + bytes);
+    return place;
+  }
+
   // Stores `object` with `text` straight after it. The object is never destroyed.
   template <class Object>
   Object* create(const Object& object, std::string_view text) {
     static_assert(std::is_trivially_destructible_v<Object>);
-    size_t room = alignof(Object) + sizeof(Object) + text.size();
-    void* place = reserve(room);
-    std::align(alignof(Object), sizeof(Object), place, room);
-    keep(std::copy(text.begin(), text.end(), static_cast<char*>(place) + sizeof(Object)));
+    void* place = allocate(sizeof(Object) + text.size(), alignof(Object));
+    text.copy(static_cast<char*>(place) + sizeof(Object), text.size());
     return new (place) Object(object);
   }
 

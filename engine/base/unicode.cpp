@@ -79,6 +79,12 @@ std::string to_nfc(std::string_view text) {
   return normal;
 }
 
+std::string to_hex(std::string_view bytes) {
+  std::string hex(2 * bytes.size(), '0');
+  for (size_t at = 0; at < hex.size(); ++at) hex[at] = "0123456789abcdef"[bytes[at / 2] >> (at % 2 == 0 ? 4 : 0) & 15];
+  return hex;
+}
+
 bool equal_ignoring_ascii_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, to_ascii_lower, to_ascii_lower);
 }

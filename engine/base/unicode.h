@@ -9,7 +9,7 @@ namespace distributary {
 [[nodiscard]] bool is_utf8(std::string_view text);
 
 inline bool is_ascii(std::string_view text) {
-  char bits = 0;
+  int bits = 0;
   for (const char byte : text) bits |= byte;
   return (bits & 0x80) == 0;
 }
@@ -32,7 +32,12 @@ void append_code_point(std::string& text, char32_t code_point);
 
 constexpr bool is_ascii_digit(char byte) { return byte >= '0' && byte <= '9'; }
 constexpr char to_ascii_lower(char byte) { return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte; }
+constexpr char to_ascii_upper(char byte) { return byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 32) : byte; }
+// Whether `letter` is one of `letters`.
+constexpr bool is_in(std::string_view letters, char letter) { return letters.find(letter) != std::string_view::npos; }
 constexpr bool is_ascii_letter(char byte) { return to_ascii_lower(byte) >= 'a' && to_ascii_lower(byte) <= 'z'; }
+// Two lower-case digits for each byte.
+[[nodiscard]] std::string to_hex(std::string_view bytes);
 [[nodiscard]] bool equal_ignoring_ascii_case(std::string_view left, std::string_view right);
 
 }  // namespace distributary

@@ -23,7 +23,7 @@ Route Planner::plan(Stream stream, size_t first_stage) {
   if (stream.schema->knowledge() == Schema::Knowledge::inferred) weigh(stream.name, *stream.schema);
   Chain chain;
   for (size_t stage = first_stage; stage < state_.scopes.size(); ++stage) {
-    if (!state_.scopes[stage].covers(stream)) continue;
+    if (!state_.scopes[stage].covers(stream.name, stream.rider)) continue;
     Segment next = segment(stage, stream);
     chain.steps.insert(chain.steps.end(), next.steps.begin(), next.steps.end());
     if (!next.schema) return {*chains_.insert(std::move(chain)).first, streams_->emplace_back(std::move(stream)), {}};

@@ -28,12 +28,6 @@ File create(const std::string& path) {
   return {path, O_WRONLY | O_CREAT | O_APPEND, owner_only};
 }
 
-std::string hex_of(std::string_view bytes) {
-  std::string hex;
-  for (const char byte : bytes) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  return hex;
-}
-
 }  // namespace
 
 RejectFile::RejectFile(const std::string& path) : file_(create(path)) {}
@@ -47,7 +41,7 @@ void RejectFile::write(const Chunk& chunk) const {
                                {"line", Json::integer(chunk.input->line(event.line))},
                                {"reason", rejection->problem.cause},
                                {"text", rejection->text}});
-    if (!is_utf8(rejection->text)) entry.set("hex", hex_of(rejection->text));
+    if (!is_utf8(rejection->text)) entry.set("hex", to_hex(rejection->text));
     lines += entry.dump() + '\n';
   }
   file_.write(lines);

@@ -11,7 +11,8 @@ StageScope::StageScope(const PlacedStage& placed) : placed_(placed), matched_(pl
   for (Path& path : placed.stage->reads()) watches_.emplace_back(placed, std::move(path));
 }
 
-bool StageScope::covers(const std::string& stream) {
+bool StageScope::covers(const std::string& stream, const Setting* rider) {
+  if (placed_.rider != nullptr) return placed_.rider == rider;
   bool covered = placed_.streams.empty();
   for (size_t pattern = 0; pattern < placed_.streams.size(); ++pattern) {
     if (matches_glob(placed_.streams[pattern], stream)) matched_[pattern] = covered = true;

@@ -24,10 +24,7 @@ class StageScope {
   std::deque<FieldWatch>& watches() { return watches_; }
 
   // Whether the stage's `streams` take in this name.
-  bool covers(const std::string& stream);
-  bool covers(const Stream& stream) {
-    return (placed_.rider == nullptr || placed_.rider == stream.rider) && covers(stream.name);
-  }
+  bool covers(const std::string& stream, const Setting* rider);
   // Whether the stage passes over a covered stream, because its schema lacks a field that the stage reads.
   bool passes_over(const Schema& schema);
   // Throws for a field that no stream had, and warns of a pattern that matched nothing.

@@ -158,11 +158,11 @@ void Worker::on_schema(const InputStream& stream, std::string_view text) {
     planner_.weigh(stream.name, *schema);
   }
   const SchemaLedger::Entry& entry = state_.schemas.entry(record_.chunk->notes, stream.name);
-  if (entry.replaced && entry.current == schema) return;
-  replace_schema(stream, schema);
+  const bool is_repeat = entry.replaced && entry.current == schema;
+  if (!is_repeat) replace_schema(stream, schema);
   if (failed()) return;
-  route_of(stream)->declare(record_);
-  record_.report(Declaration{stream.name});
+  route_of(stream)->declare(record_);  // Even a repeat matters if another stream has written under the same name since.
+  if (!is_repeat) record_.report(Declaration{stream.name});
 }
 
 void Worker::on_activation(const InputStream& stream, std::string_view text) {

@@ -110,6 +110,14 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) throw Error::io("write to", name_);
 }
 
+std::string read_settings_text(const std::string& path, size_t max_bytes) {
+  try {
+    return File(path, O_RDONLY).read_all(max_bytes);
+  } catch (const Error& error) {
+    throw Error(Error::Blame::configuration, error.problems());
+  }
+}
+
 void make_parent_folders(const std::string& path) {
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
   std::error_code failure;

@@ -47,6 +47,9 @@ class File {
   std::string name_;
 };
 
+// The whole of a file that configures the run, so that failing to read it is a configuration Error.
+[[nodiscard]] std::string read_settings_text(const std::string& path, size_t max_bytes);
+
 // Makes the folder that `path` is in, and those above it.
 void make_parent_folders(const std::string& path);
 

@@ -36,6 +36,7 @@ void FileClaims::claim(const std::string& path, int standard_stream, const std::
   const std::lock_guard lock(mutex_);
   const auto [claimed, is_new] = purposes_.emplace(identity, purpose);
   if (is_new || (purpose == reading && claimed->second == reading)) return;
+  has_conflict_ = true;
   throw Error::configuration(
       {fmt::format("{} is both {} and {}", is_standard_stream(path) ? "stdout" : path, claimed->second, purpose),
        "give each its own path, and keep outputs out of folders that are read"});

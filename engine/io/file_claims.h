@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
@@ -18,6 +19,7 @@ class FileClaims {
   // Both throw if the file is already claimed in a way that conflicts. `-` is stdin or stdout.
   void will_read(const std::string& path);
   void will_write(const std::string& path, const std::string& purpose);
+  [[nodiscard]] bool has_conflict() const { return has_conflict_; }
 
  private:
   // A file that exists is known by its inode, so that links and other spellings do not hide it.
@@ -25,6 +27,7 @@ class FileClaims {
 
   void claim(const std::string& path, int standard_stream, const std::string& purpose);
 
+  std::atomic<bool> has_conflict_ = false;
   std::mutex mutex_;
   std::map<Identity, std::string> purposes_;
 };

@@ -106,21 +106,13 @@ std::optional<Json> Json::parse(std::string_view text) {
 }
 
 std::optional<Json> Json::parse(std::string_view text, Fault& fault) {
-  if (!is_utf8(text)) {
-    fault = {0, "UTF-8"};
-    return std::nullopt;
-  }
-  Buffer line;
-  line.append(text);
-  std::replace(line.data(), line.end(), '\n', '\r');  // A blank between values, and still a fault inside a string.
-  line.append('\n');
+  Buffer copy;
   FieldTable fields;
   Row row;
   Scanner scanner(fields);
-  const char* end = scanner.value(line.data(), fields.add_root(), row);
-  if (end != nullptr && *skip_blanks(end) == '\n') return JsonBuilder().build(row.root());
-  const auto [at, expected] = end == nullptr ? scanner.fault() : Scanner::Fault{skip_blanks(end), "nothing more"};
-  fault = {static_cast<size_t>(at - line.data()), expected.empty() ? "less nesting" : expected};
+  if (scanner.document(text, copy, fields.add_root(), row)) return JsonBuilder().build(row.root());
+  const auto [at, expected] = scanner.fault();
+  fault = {static_cast<size_t>(at - copy.data()), expected.empty() ? "less nesting" : expected};
   return std::nullopt;
 }
 

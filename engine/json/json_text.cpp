@@ -1,13 +1,11 @@
 #include "engine/json/json_text.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstdint>
 
 #include "engine/base/unicode.h"
+#include "engine/json/decimal.h"
 #include "engine/json/strings.h"
 #include "engine/json/vector16.h"
 
@@ -46,9 +44,12 @@ void write_string(std::string_view inside, Buffer& out) {
   out.append("\\\"");
 }
 
-bool is_spelled_as_decimal(std::string_view number) {
-  if (number[0] == '-') number.remove_prefix(1);
-  return !number.starts_with("0.000000") && std::ranges::none_of(number, is_ascii_letter);
+void write_number(const Cell& number, Buffer& out) {
+  const std::string_view digits = number.json().substr(number.text[0] == '-' ? 1 : 0);
+  const bool spelled_so =
+      number.escaped || (!digits.starts_with("0.000000") && std::ranges::none_of(digits, is_ascii_letter));
+  const std::optional<Decimal> decimal = spelled_so ? std::nullopt : Decimal::parse(number.json());
+  decimal ? out.append(decimal->text()) : out.append_padded(number.json());
 }
 
 void write_value(const Cell& value, Buffer& out) {
@@ -58,8 +59,7 @@ void write_value(const Cell& value, Buffer& out) {
     case Kind::integer:
       return out.append_padded(value.json().substr(value.json() == "-0" ? 1 : 0));
     case Kind::number:
-      return is_spelled_as_decimal(value.json()) ? out.append_padded(value.json())
-                                                 : out.append(decimal_text(value.json()));
+      return write_number(value, out);
     case Kind::null:
     case Kind::boolean:
       return out.append_padded(value.json());
@@ -85,33 +85,6 @@ void write_as_json_text(const Cell& value, Buffer& out) {
   out.append('"');
   write_value(value, out);
   out.append('"');
-}
-
-std::string decimal_text(std::string_view number) {
-  const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
-  int64_t exponent = 0;
-  if (mantissa.size() < number.size()) {
-    const std::string_view power = number.substr(mantissa.size() + (number[mantissa.size() + 1] == '+' ? 2 : 1));
-    constexpr int64_t beyond_decimal = 1'000'000'000'000'000'000;
-    const std::errc failure = std::from_chars(power.data(), power.data() + power.size(), exponent).ec;
-    if (failure != std::errc() || exponent >= beyond_decimal || exponent <= -beyond_decimal) return std::string(number);
-  }
-  if (const size_t point = mantissa.find('.'); point != std::string_view::npos) {
-    exponent -= static_cast<int64_t>(mantissa.size() - point - 1);
-  }
-  std::string digits(mantissa);
-  std::erase_if(digits, [](char byte) { return !is_ascii_digit(byte); });
-  digits.erase(0, std::min(digits.find_first_not_of('0'), digits.size() - 1));
-
-  const int64_t before_point = exponent + std::ssize(digits);
-  const int64_t point = exponent <= 0 && before_point > -6 ? before_point : 1;
-  if (point <= 0) {
-    digits.insert(0, "0." + std::string(static_cast<size_t>(-point), '0'));
-  } else if (point < std::ssize(digits)) {
-    digits.insert(static_cast<size_t>(point), 1, '.');
-  }
-  if (point != before_point) digits += fmt::format("E{:+}", before_point - point);
-  return number[0] == '-' ? '-' + digits : digits;
 }
 
 }  // namespace distributary

@@ -8,7 +8,6 @@
 #include "engine/json/strings.h"
 
 namespace distributary {
-namespace {
 
 void move_to(Cell& cell, Field* field, FieldTable& fields) {
   cell.field = field;
@@ -16,8 +15,6 @@ void move_to(Cell& cell, Field* field, FieldTable& fields) {
     move_to(child, cell.kind == Kind::array ? fields.items(field) : fields.member(field, child.field->name), fields);
   }
 }
-
-}  // namespace
 
 Cell Cell::null(Field* field) {
   static constexpr std::array<char, padding> text{"null"};
@@ -33,7 +30,7 @@ Row::~Row() { std::free(begin_); }
 
 void Row::grow() {
   const size_t used = size();
-  const size_t capacity = std::max(size_t{64}, 2 * used);
+  const size_t capacity = std::max(size_t{64}, 2 * static_cast<size_t>(limit_ - begin_));
   auto* cells = static_cast<Cell*>(std::realloc(begin_, capacity * sizeof(Cell)));
   if (cells == nullptr) throw std::bad_alloc();
   begin_ = cells;

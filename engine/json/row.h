@@ -6,6 +6,7 @@
 // Lifetime: cells point into a chunk and into a record's scratch text, so a row is good for one record.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -24,7 +25,7 @@ struct Cell {
   uint32_t size;
   uint32_t extent;  // How many cells the value takes, this one included.
   Kind kind;
-  bool escaped;  // Whether a string holds a backslash.
+  bool escaped;  // Whether a string holds a backslash. For a number, whether JSON text must keep its spelling.
 
   // `json` must be padded.
   static Cell scalar(Field* field, Kind kind, std::string_view json, bool escaped = false) {
@@ -61,6 +62,9 @@ class Children {
   CellType* container_;
 };
 
+// Gives a value, and so its contents, another path.
+void move_to(Cell& cell, Field* field, FieldTable& fields);
+
 // Any change to a row's length invalidates pointers to its cells.
 class Row {
  public:
@@ -87,6 +91,15 @@ class Row {
     std::swap(begin_, other.begin_);
     std::swap(end_, other.end_);
     std::swap(limit_, other.limit_);
+  }
+
+  // Adds a copy of another row's value, with its contents.
+  Cell& append(const Cell& value) {
+    while (value.extent > limit_ - end_) [[unlikely]]
+      grow();
+    Cell& copy = *end_;
+    end_ = value.extent == 1 ? &(copy = value) + 1 : std::copy_n(&value, value.extent, end_);
+    return copy;
   }
 
   // Makes the row an object with no members.

@@ -70,6 +70,17 @@ const char* Scanner::object(const char* start, Field* field, Row& row) {
   });
 }
 
+bool Scanner::document(std::string_view text, Buffer& copy, Field* root, Row& row) {
+  copy.clear();
+  copy.append(text);
+  std::replace(copy.data(), copy.end(), '\n', '\r');  // A blank between values, and still a fault inside a string.
+  copy.append('\n');
+  row.clear();
+  const char* end = is_utf8(text) ? value(copy.data(), root, row) : fail(copy.data(), "UTF-8");
+  if (end != nullptr && *skip_blanks(end) != '\n') end = fail(skip_blanks(end), "nothing more");
+  return end != nullptr;
+}
+
 const char* Scanner::array(const char* start, Field* field, Row& row) {
   return container(start, Kind::array, field, row, [&]() -> const char* {
     const char* at = skip_blanks(start + 1);

@@ -49,6 +49,9 @@ class Scanner {
     return *at == '{' ? object(at, field, row) : rarer_value(at, field, row);
   }
 
+  // Makes `row` the whole of `text`, which may be any bytes. The cells point into `copy`. Returns whether it is JSON.
+  bool document(std::string_view text, Buffer& copy, Field* root, Row& row);
+
   // Walks the object at `at`. `scan_member(at, field)` scans each value, and returns its end or null.
   template <class ScanMember>
   [[gnu::always_inline]] const char* members(const char* at, Field* parent, const ScanMember& scan_member) {

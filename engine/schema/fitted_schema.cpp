@@ -33,19 +33,9 @@ Json either(const Json& earlier, const Json& later) {
   add_once(branches.items(), later);
   constexpr size_t most_branches = 16;
   if (branches.items().size() > most_branches) {  // So many versions that only their types are worth keeping.
-    const Kinds kinds = allowed_kinds(Json::object({{"anyOf", std::move(branches)}}));
-    Json types = Json::array();
-    for (const Kind kind : all_kinds) {
-      if (kinds.has(kind)) types.items().emplace_back(name_of(kind));
-    }
-    return Json::object({{"type", std::move(types)}});
+    return Json::object({{"type", type_list(allowed_kinds(Json::object({{"anyOf", std::move(branches)}})))}});
   }
   return Json::object({{"anyOf", std::move(branches)}});
-}
-
-bool has_reference(const Json& schema) {
-  return schema.find("$ref") != nullptr || std::ranges::any_of(schema.items(), has_reference) ||
-         std::ranges::any_of(schema.members(), has_reference, &Json::Member::value);
 }
 
 }  // namespace

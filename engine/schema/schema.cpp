@@ -108,6 +108,21 @@ Kinds allowed_kinds(const Json& property) {
   return kinds == Kinds() ? Kinds::any() : kinds;
 }
 
+Json type_list(Kinds kinds) {
+  Json types = Json::array();
+  for (const Kind kind : all_kinds) {
+    if (kinds.has(kind) && kind != Kind::null && (kind != Kind::integer || !kinds.has(Kind::number)))
+      types.items().emplace_back(name_of(kind));
+  }
+  if (kinds.has(Kind::null)) types.items().emplace_back("null");
+  return types;
+}
+
+bool has_reference(const Json& schema) {
+  return schema.find("$ref") != nullptr || std::ranges::any_of(schema.items(), has_reference) ||
+         std::ranges::any_of(schema.members(), has_reference, &Json::Member::value);
+}
+
 std::vector<std::string> names_in(const Json& list) {
   if (list.is(Kind::string)) return {list.text()};
   std::vector<std::string> names;

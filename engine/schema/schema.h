@@ -66,6 +66,9 @@ class Schema {
 
 // The kinds of value that a property's schema may allow. It errs towards too many.
 [[nodiscard]] Kinds allowed_kinds(const Json& property);
+// The value of `type` for these kinds.
+[[nodiscard]] Json type_list(Kinds kinds);
+[[nodiscard]] bool has_reference(const Json& schema);
 // The names in a member such as `key_properties`, which may be a list, one name or null.
 [[nodiscard]] std::vector<std::string> names_in(const Json& list);
 // What a `$ref` within `root` points at, or null.

@@ -144,8 +144,6 @@ void SchemaEditor::remove_through_arrays(const Path& path) {
 }
 
 SchemaPtr SchemaEditor::finish() {
-  // Draft 4, which older targets validate with, forbids an empty list.
-  if (body()["required"] == Json::array()) body().erase("required");
   drop_stale_references(body(), original_.body(), body());
   return std::make_shared<Schema>(std::move(message_), std::move(traits_));
 }

@@ -6,6 +6,7 @@
 // changes in one may depend on earlier ledgers, but must be recoverable from a wrong guess in its own.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -102,6 +103,16 @@ class StreamLedger : public Ledger {
 
   mutable std::mutex mutex_;
   std::unordered_map<std::string, Value> settled_;
+};
+
+// How many records of each stream have reached a stage.
+class CountLedger final : public StreamLedger<uint64_t> {
+  [[nodiscard]] bool guessed_right(const Entry& entry, const uint64_t& truth) const override {
+    return !entry.relied_on || entry.assumed == truth;
+  }
+  [[nodiscard]] uint64_t advance(const uint64_t& truth, const Entry& entry) const override {
+    return truth + (entry.current - entry.assumed);
+  }
 };
 
 }  // namespace distributary

@@ -45,6 +45,7 @@ Bound bound_to(std::unique_ptr<StepType> step) {
 struct Renaming {
   std::string name;
   bool may_merge = false;  // The settings would give other streams this name too.
+  const Setting* rider = nullptr;
 };
 
 struct Rider {

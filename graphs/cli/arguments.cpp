@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "engine/base/names.h"
+#include "engine/base/unicode.h"
+#include "graphs/meltano.h"
 
 namespace distributary {
 namespace {
@@ -12,6 +14,7 @@ constexpr const char* examples = R"(Examples:
   tap-mysql | distributary run pipeline.yaml | target-postgres
   distributary explain pipeline.yaml archive/
   distributary discover archive/ > catalog.json
+  tap-mysql | distributary --config mapper.json | target-postgres
 
 A pipeline file:
   stages:
@@ -38,8 +41,7 @@ CLI::App* add_command(CLI::App& app, Arguments& arguments, Arguments::Command co
   return subcommand;
 }
 
-void add_reading_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
-  command.add_option("INPUT", request.inputs, about_inputs)->type_name("PATH");
+void add_schedule_options(CLI::App& command, RunRequest& request) {
   command.add_option("--threads", request.controls.threads, "Threads to use; one for each core by default")
       ->check(CLI::Range(1, 1024).description(""))
       ->type_name("N");
@@ -48,6 +50,11 @@ void add_reading_options(CLI::App& command, RunRequest& request, const char* abo
                   "Bytes of input in one unit of work; it never changes the output")
       ->check(CLI::Range(1, 1 << 28).description(""))
       ->type_name("BYTES");
+}
+
+void add_reading_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
+  command.add_option("INPUT", request.inputs, about_inputs)->type_name("PATH");
+  add_schedule_options(command, request);
 }
 
 void add_running_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
@@ -62,6 +69,25 @@ void add_discover(CLI::App& app, Arguments& arguments) {
   add_reading_options(*discover, arguments.request, about_archive);
   discover->add_option("--format", "The format of the input")->check(CLI::IsMember({"singer"}))->type_name("FORMAT");
   discover->callback([&arguments] { arguments.command = Arguments::Command::discover; });
+}
+
+struct About {
+  bool wanted = false;
+  std::string format;
+};
+
+void add_mapper_options(CLI::App& app, Arguments& arguments, About& about) {
+  CLI::Option* config = app.add_option("--config", arguments.configs,
+                                       "Act as a Meltano mapper with this JSON config, or ENV; repeatable");
+  config->type_name("FILE")->allow_extra_args(false);
+  app.add_option("--input", arguments.request.inputs, "The mapper reads this instead of stdin")
+      ->type_name("PATH")
+      ->needs(config);
+  add_schedule_options(app, arguments.request);
+  app.add_flag("--about", about.wanted, "Describe the mapper and its settings");
+  app.add_option("--format", about.format, "For --about")
+      ->check(CLI::IsMember({"json", "markdown"}, CLI::ignore_case))
+      ->type_name("FORMAT");
 }
 
 // CLI11 says that an argument was not expected, but not which was meant.
@@ -81,7 +107,8 @@ std::string remedy_for(const CLI::App& app) {
 Arguments parse_arguments(int count, const char* const* words) {
   using Command = Arguments::Command;
   Arguments arguments;
-  CLI::App app("Replays Singer archives: splits streams by content, flattens and timestamps records.", "distributary");
+  CLI::App app("Replays Singer archives: splits streams by content; selects, maps, flattens and timestamps records.",
+               "distributary");
   app.footer(examples)->require_subcommand(0, 1);
   app.set_version_flag("--version", "distributary " DISTRIBUTARY_VERSION);
 
@@ -97,6 +124,8 @@ Arguments parse_arguments(int count, const char* const* words) {
       "Examples:\n  distributary explain pipeline.yaml\n  distributary explain pipeline.yaml archive.singer");
   add_running_options(*explain, arguments.request, "Files, folders or globs to try the pipeline on; - is stdin");
   add_discover(app, arguments);
+  About about;
+  add_mapper_options(app, arguments, about);
 
   try {
     app.parse(count, words);
@@ -109,8 +138,15 @@ Arguments parse_arguments(int count, const char* const* words) {
   } catch (const CLI::ParseError& error) {
     throw Error::configuration({error.what(), remedy_for(app)});
   }
-  if (arguments.command == Command::print)
-    throw Error::configuration({"no command given", "use run, discover, validate or explain; see distributary --help"});
+  if (about.wanted) {
+    const Json facts = about_mapper(DISTRIBUTARY_VERSION);
+    return {.text = to_lower(about.format) == "json" ? facts.pretty() : about_as_markdown(facts)};
+  }
+  if (arguments.configs.empty() == (arguments.command == Command::print)) {
+    throw Error::configuration({arguments.configs.empty() ? "no command given" : "--config does not go with a command",
+                                "use one of run, discover, validate, explain and --config; see distributary --help"});
+  }
+  if (!arguments.configs.empty()) arguments.command = Command::run;
   return arguments;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "graphs/pipeline.h"
 
@@ -13,8 +14,9 @@ struct Arguments {
 
   Command command = Command::print;
   std::string text;  // The help or version to print.
-  std::string pipeline;
-  RunRequest request;
+  std::string pipeline = {};
+  std::vector<std::string> configs = {};  // Given in place of a pipeline, by Meltano.
+  RunRequest request = {};
 };
 
 // Throws a configuration Error for bad usage.

@@ -40,7 +40,8 @@ void print_catalog(RunRequest& request, Console& console) {
 void execute(Arguments arguments, Console& console) {
   if (arguments.command == Arguments::Command::print) return print(arguments.text);
   if (arguments.command == Arguments::Command::discover) return print_catalog(arguments.request, console);
-  const Pipeline pipeline = Pipeline::load(arguments.pipeline);
+  const Pipeline pipeline =
+      arguments.configs.empty() ? Pipeline::load(arguments.pipeline) : Pipeline::mapper(arguments.configs);
   if (arguments.command == Arguments::Command::validate) return console.say(arguments.pipeline + " is valid");
 
   RunRequest& request = arguments.request;

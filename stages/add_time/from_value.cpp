@@ -14,16 +14,6 @@ namespace {
 enum class Mode : uint8_t { fixed_time, incremental_time, upload_time };
 const std::vector<std::string> mode_names{"fixed_time", "incremental_time", "upload_time"};
 
-// How many records of each stream have reached the stage.
-class CountLedger final : public StreamLedger<uint64_t> {
-  [[nodiscard]] bool guessed_right(const Entry& entry, const uint64_t& truth) const override {
-    return entry.assumed == truth;
-  }
-  [[nodiscard]] uint64_t advance(const uint64_t& truth, const Entry& entry) const override {
-    return truth + (entry.current - entry.assumed);
-  }
-};
-
 // Record i of a stream gets `first` plus (i mod `seconds`) seconds.
 struct Settings {
   TimeColumn column;
@@ -43,7 +33,9 @@ class FromValueStep final : public Step {
     Instant instant = settings_.first;
     if (settings_.seconds > 1) {
       if (record.route != counted_route_ || record.epoch != counted_epoch_) {
-        count_ = &counts_.entry(record.chunk->notes, record.route->stream().name).current;
+        CountLedger::Entry& entry = counts_.entry(record.chunk->notes, record.route->stream().name);
+        entry.relied_on = true;
+        count_ = &entry.current;
         counted_route_ = record.route;
         counted_epoch_ = record.epoch;
       }

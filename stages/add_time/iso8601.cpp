@@ -1,7 +1,7 @@
 #include "stages/add_time/iso8601.h"
 
+#include "engine/base/time_text.h"
 #include "engine/json/vector16.h"
-#include "stages/add_time/time_text.h"
 
 namespace distributary {
 namespace {

@@ -8,20 +8,13 @@
 #include <string>
 
 #include "engine/base/error.h"
-#include "stages/add_time/time_text.h"
+#include "engine/base/time_text.h"
 
 namespace distributary {
 namespace {
 
 constexpr std::string_view numeric_directives = "CdeGgHIjkLlMmNQSsUuVWwYy";
 constexpr std::string_view worded_directives = "AaBbhPpZz";
-constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
-                                                  "may",       "june",     "july",     "august",
-                                                  "september", "october",  "november", "december"};
-constexpr std::array<std::string_view, 7> weekdays{"sunday",   "monday", "tuesday", "wednesday",
-                                                   "thursday", "friday", "saturday"};
-
-bool is_in(std::string_view letters, char letter) { return letters.find(letter) != std::string_view::npos; }
 
 std::string_view expansion_of(char directive) {
   switch (directive) {
@@ -195,7 +188,7 @@ bool TimeFormat::take_item(const Item& item, std::string_view& text, Fields& fie
     case 'b':
     case 'B':
     case 'h':
-      return keep(fields.month, take_name(text, months));
+      return keep(fields.month, take_name(text, month_names));
     case 'd':
     case 'e':
       return keep(fields.day, take_space_padded(text, 1, 31));
@@ -229,7 +222,7 @@ bool TimeFormat::take_item(const Item& item, std::string_view& text, Fields& fie
     // The rest are checked, and then not used.
     case 'a':
     case 'A':
-      return take_name(text, weekdays).has_value();
+      return take_name(text, weekday_names).has_value();
     case 'G':
       return take_year(text, limit(4)).has_value();
     case 'g':

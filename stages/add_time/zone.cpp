@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/base/time_text.h"
 #include "stages/add_time/instant.h"
-#include "stages/add_time/time_text.h"
 #include "stages/add_time/zone_names.h"
 
 namespace distributary {

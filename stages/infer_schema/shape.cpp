@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/schema/schema.h"
+
 namespace distributary {
 namespace {
 
@@ -75,11 +77,7 @@ void Shape::merge(const Shape& later) {
 
 Json Shape::schema_of(size_t node) const {
   const Node& own = nodes_[node];
-  Json types = Json::array();
-  for (const Kind kind : all_kinds) {
-    if (own.kinds.has(kind) && (kind != Kind::integer || !own.kinds.has(Kind::number)))
-      types.items().emplace_back(name_of(kind));
-  }
+  Json types = type_list(own.kinds);
   // Targets cannot make a column of nulls alone.
   if (types.items().empty()) types.items().emplace_back("string");
   types.items().emplace_back("null");

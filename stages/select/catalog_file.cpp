@@ -1,6 +1,5 @@
 #include "stages/select/catalog_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,28 +8,12 @@
 #include "engine/base/error.h"
 #include "engine/base/names.h"
 #include "engine/base/unicode.h"
-#include "engine/io/file.h"
+#include "engine/json/json_file.h"
 #include "engine/json/strings.h"
 #include "engine/schema/schema.h"
 
 namespace distributary {
 namespace {
-
-Json parse_file(const std::string& path) {
-  constexpr size_t largest_catalog = size_t{1} << 30;
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string text = File(path, O_RDONLY).read_all(largest_catalog);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  if (!is_utf8(text)) throw Error::configuration({"the catalog is not UTF-8 text", "save it as UTF-8", path});
-
-  Json::Fault fault;
-  if (std::optional<Json> catalog = Json::parse(text, fault)) return std::move(*catalog);
-  const std::string_view before = std::string_view(text).substr(0, fault.offset);
-  const size_t column = to_code_points(before.substr(before.rfind('\n') + 1)).size() + 1;
-  throw Error::configuration({fmt::format("the catalog is not valid JSON: expected {}", fault.expected),
-                              "correct it; after a deletion, look for a comma or a bracket too many or too few",
-                              fmt::format("{}:{}:{}", path, std::ranges::count(before, '\n') + 1, column)});
-}
 
 class EntryReader {
  public:
@@ -130,7 +113,7 @@ class EntryReader {
 }  // namespace
 
 std::vector<ListedStream> read_catalog(const std::string& path) {
-  const Json catalog = parse_file(path);
+  const Json catalog = read_json_file(path, "the catalog");
   if (!catalog["streams"].is(Kind::array)) {
     throw Error::configuration({R"(the catalog has no "streams" list)",
                                 "make one with distributary discover, or with a tap's --discover", path});

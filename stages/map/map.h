@@ -1,0 +1,13 @@
+// map: Meltano's stream maps. It renames, copies, filters and removes streams, and sets properties by expressions.
+#pragma once
+
+#include <memory>
+
+#include "engine/base/options.h"
+#include "engine/stage/stage.h"
+
+namespace distributary {
+
+[[nodiscard]] std::unique_ptr<Stage> make_map(Options& options);
+
+}  // namespace distributary

@@ -1,0 +1,90 @@
+#include "stages/map/map_step.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/hash.h"
+#include "engine/json/strings.h"
+#include "stages/map/mapped_schema.h"
+
+namespace distributary {
+
+MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> warnings, const Binding& binding)
+    : stream_(binding.stream.name), seeding_(seeding), warnings_(std::move(warnings)) {
+  runtime_.heap = &heap_;
+  runtime_.fields = &binding.fields;
+  runtime_.record_seed = [this, seed = python::Random(seeding.seed ^ hash_of(stream_)).next()] {
+    ordinal_->relied_on = true;
+    return python::Random(seed + ordinal_->current).next();
+  };
+  for (const auto& [entry, name, may_merge] : maps.outputs_of(stream_)) {
+    Stream onward = binding.stream;
+    onward.schema = mapped_schema(entry, maps.config(), binding.stream);
+    onward.rider = entry == nullptr ? nullptr : entry->split;
+    if (std::exchange(onward.name, name) != name) onward.identity = quote(name);
+
+    Output& output = outputs_.emplace_back();
+    output.last_writer = binding.last_writer(name);
+    if (entry != nullptr && (entry->filter || entry->edits())) {
+      output.map = std::make_unique<RecordMap>(
+          *entry, python::Scope{&runtime_, &constants_, &maps.config(), name, stream_}, binding, onward.schema->keys());
+      output.edits = entry->edits();
+    }
+    routes_.push_back(binding.route_onward(std::move(onward)));
+  }
+}
+
+Outcome MapStep::apply(Record& record) {
+  if (seeding_.ordinals != nullptr) count(record);
+  // Every expression runs before anything is written, so that a record goes to all of its outputs or to none.
+  for (Output& output : outputs_) {
+    runtime_.fake_seeded_by_hand.reset();
+    const Outcome outcome = output.map ? output.map->apply(record, output.row) : Outcome::passed;
+    if (outcome == Outcome::rejected) return outcome;
+    output.passed = outcome == Outcome::passed;
+  }
+  Outcome overall = Outcome::filtered;
+  Route* route = routes_.data();
+  for (Output& output : outputs_) {
+    Route& own = *route++;
+    if (!output.passed) continue;
+    take_turn(output, record);
+    // Later steps edit the row in place, so only the last output may have the original.
+    const bool has_own_row = output.edits || &output != &outputs_.back();
+    if (has_own_row && !output.edits) {
+      output.row.clear();
+      output.row.append(record.row.root());
+    }
+    if (has_own_row) record.row.swap(output.row);
+    const Outcome outcome = own.push(record);
+    if (has_own_row) record.row.swap(output.row);
+    if (outcome == Outcome::rejected) return outcome;
+    if (outcome == Outcome::written) overall = outcome;
+  }
+  return overall;
+}
+
+void MapStep::count(const Record& record) {
+  if (std::exchange(counted_epoch_, record.epoch) != record.epoch)
+    ordinal_ = &seeding_.ordinals->entry(record.chunk->notes, stream_);
+  ++ordinal_->current;
+  runtime_.own_random.reset();
+}
+
+void MapStep::take_turn(Output& output, Record& record) {
+  if (std::exchange(*output.last_writer, &output) != &output) ++record.epoch;
+}
+
+bool MapStep::only_forwards() const {
+  return std::ranges::none_of(outputs_, [](const Output& output) { return output.map != nullptr; });
+}
+
+void MapStep::declare(Record& record) {
+  for (const Problem& warning : warnings_) record.report(Warning{warning});
+  for (size_t output = 0; output < outputs_.size(); ++output) {
+    take_turn(outputs_[output], record);
+    routes_[output].declare(record);
+  }
+}
+
+}  // namespace distributary

@@ -1,0 +1,125 @@
+#include "stages/map/record_map.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/json/strings.h"
+#include "stages/map/python/collections.h"
+#include "stages/map/python/comparison.h"
+#include "stages/map/python/json_module.h"
+
+namespace distributary {
+
+RecordMap::RecordMap(const MapEntry& entry, python::Scope scope, const Binding& binding,
+                     const std::vector<std::string>& keys)
+    : entry_(entry), scope_(std::move(scope)), fields_(binding.fields), root_(fields_.add_root()), scanner_(fields_) {
+  scope_.mutating = std::ranges::any_of(entry.expressions(), [](const MapExpression* one) {
+    return python::has_effect(one->tree, python::Effect::mutates);
+  });
+  const auto compile = [&](const MapExpression& source, std::optional<std::string> self) {
+    python::Scope own = scope_;
+    own.self = std::move(self);
+    try {
+      return python::Expression(source.tree, std::move(own), binding.stream.schema->body()["properties"]);
+    } catch (const python::Exception& why) {
+      throw Error::configuration(problem_with(source.text, source.place, why));
+    }
+  };
+  if (entry.filter) filter_ = compile(*entry.filter, std::nullopt);
+  for (const Assignment& assignment : entry.assignments) {
+    Column& column = columns_.emplace_back(Column{&assignment, fields_.member(root_, assignment.property)});
+    if (!assignment.expression) continue;
+    column.expression = compile(*assignment.expression, assignment.property);
+    const python::Node& tree = assignment.expression->tree;
+    if (tree.form != python::Node::Form::name || scope_.mutating) continue;
+    if (tree.text == "record" || tree.text == "_") column.copied_member.emplace(Path());
+    if (tree.text == "self" || python::means_member(tree.text))
+      column.copied_member.emplace(Path{tree.text == "self" ? assignment.property : tree.text});
+  }
+  for (auto key = keys.begin(); key != keys.end(); ++key) {
+    if (std::find(keys.begin(), key, *key) == key) keys_.emplace_back(Path{*key});
+  }
+}
+
+Outcome RecordMap::apply(Record& record, Row& out) {
+  python::Runtime& runtime = *scope_.runtime;
+  runtime.heap->clear();
+  runtime.heap->keeps_identity = scope_.mutating;
+  python::Frame frame{runtime, &record.row};
+  at_work_ = nullptr;
+  try {
+    if (filter_ && !python::is_true(filter_->evaluate(frame))) return Outcome::filtered;
+    if (!entry_.edits()) return Outcome::passed;
+    evaluate(frame);
+    build(record, out);
+    return Outcome::passed;
+  } catch (const python::Exception& why) {
+    const std::optional<MapExpression>& source = at_work_ == nullptr ? entry_.filter : at_work_->assignment->expression;
+    return record.reject({fmt::format("stream {}, {} = {}: {}", quote(scope_.original_stream_name),
+                                      at_work_ == nullptr ? "__filter__" : printable(at_work_->assignment->property),
+                                      quote(source ? source->text : ""), why.what()),
+                          "make the expression fit such records, or set errors.reject_file to put them aside"});
+  }
+}
+
+void RecordMap::evaluate(python::Frame& frame) {
+  if (scope_.mutating) {
+    members_before_ = frame.runtime.heap->dict();
+    python::update(*frame.runtime.heap, members_before_.dict(), frame.whole_record());
+  }
+  for (Column& column : columns_) {
+    at_work_ = &column;
+    column.placed = false;
+    column.cell = column.copied_member ? column.copied_member->find(*frame.row) : nullptr;
+    if (column.cell == nullptr && column.expression) column.value = column.expression->evaluate(frame);
+  }
+}
+
+void RecordMap::build(Record& record, Row& out) {
+  out.start_object(root_);
+  if (entry_.keeps_others) {
+    for (const Cell& cell : Children(record.row.root())) add_member(cell, record, out);
+  } else {
+    for (FieldFinder& key : keys_) {
+      if (const Cell* cell = key.find(record.row)) add_member(*cell, record, out);
+    }
+  }
+  for (Column& column : columns_) add_column(column, record, out);
+  out.root().extent = static_cast<uint32_t>(out.size());
+}
+
+inline void RecordMap::add_member(const Cell& cell, Record& record, Row& out) {
+  const Member& member = members_.at(cell.field, [this](const Field* field) {
+    const auto column =
+        std::ranges::find_if(columns_, [&](const Column& one) { return one.assignment->property == field->name; });
+    return Member{fields_.member(root_, field->name),
+                  column == columns_.end() ? unlisted : static_cast<size_t>(column - columns_.begin())};
+  });
+  if (member.column != unlisted) return add_column(columns_[member.column], record, out);
+  if (!scope_.mutating) {
+    out.append(cell).field = member.field;
+  } else if (const python::Value value = members_before_.dict().find(python::borrowed(cell.field->name));
+             !value.is(python::Type::absent)) {
+    add_value(value, member.field, record, out);
+  }
+}
+
+void RecordMap::add_column(Column& column, Record& record, Row& out) {
+  if (!column.expression || std::exchange(column.placed, true)) return;
+  at_work_ = &column;
+  column.cell != nullptr ? move_to(out.append(*column.cell), column.field, fields_)
+                         : add_value(column.value, column.field, record, out);
+}
+
+void RecordMap::add_value(python::Value value, Field* field, Record& record, Row& out) {
+  json_.clear();
+  python::write_result(*scope_.runtime, value, json_);
+  const size_t first = out.size();
+  if (scanner_.value(record.scratch.copy(json_ += '\n').data(), field, out) == nullptr)
+    python::raise("the result is nested too deeply");
+  for (Cell& cell : std::span(out.begin() + first, out.end())) cell.escaped = cell.escaped || cell.kind == Kind::number;
+}
+
+}  // namespace distributary

@@ -1,0 +1,189 @@
+#include "stages/map/stream_maps.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/names.h"
+#include "engine/json/settings_json.h"
+#include "engine/json/strings.h"
+#include "stages/map/expression/expression.h"
+
+namespace distributary {
+namespace {
+
+// Meltano's settings lose nulls, so they are also spelled as text.
+bool means_null(const Setting& setting) {
+  return setting.form == Setting::Form::null || (setting.is_scalar() && setting.text == "__NULL__");
+}
+
+bool is_text(const Setting& setting) { return setting.is_scalar() && to_json(setting).is(Kind::string); }
+
+std::optional<MapExpression> read_expression(Options& options, const Setting& setting, MapEntry& entry) {
+  if (!is_text(setting)) {
+    options.refuse({fmt::format("{} must be an expression in a string, or null", quote(setting.key)),
+                    R"(put quotes around it; a text constant needs inner quotes too, as in "'text'")", setting.place});
+    return std::nullopt;
+  }
+  try {
+    return MapExpression{setting.text, setting.place, python::parse(setting.text)};
+  } catch (const python::Exception& why) {
+    entry.faults.push_back(problem_with(setting.text, setting.place, why));
+    return std::nullopt;
+  }
+}
+
+bool has_fixed_name(const MapEntry& entry) {
+  if (entry.alias) return entry.alias->find("stream_name__") == std::string::npos;
+  return !entry.removes && (entry.key != entry.pattern || !has_wildcard(entry.key));
+}
+
+}  // namespace
+
+Problem problem_with(const std::string& text, const std::string& place, const std::exception& why) {
+  constexpr size_t longest_shown = 300;
+  return {fmt::format("in {}: {}", quote(shorten_to(longest_shown, text)), why.what()),
+          "docs/expressions.md lists what expressions can do", place};
+}
+
+std::vector<const MapExpression*> MapEntry::expressions() const {
+  std::vector<const MapExpression*> all;
+  if (filter) all.push_back(&*filter);
+  for (const Assignment& assignment : assignments) {
+    if (assignment.expression) all.push_back(&*assignment.expression);
+  }
+  return all;
+}
+
+StreamMaps::StreamMaps(Options& options) {
+  options.section("stream_map_config").excuse_other_keys();
+  if (options.has("stream_map_config")) config_ = to_json(*options.find("stream_map_config"));
+  options.section("stream_maps").excuse_other_keys();
+  if (!options.require("stream_maps", "{users: {email: null}}")) return;
+  for (const Setting& setting : options.find("stream_maps")->children) {
+    if (setting.key == "__else__" && means_null(setting)) {
+      keeps_others_ = false;
+    } else if (setting.key.starts_with("__")) {
+      options.refuse({fmt::format("{} cannot stand among the streams with this value", quote(setting.key)),
+                      "here only __else__ is known, and it must be null or __NULL__", setting.key_place});
+    } else {
+      read_entry(options, setting);
+    }
+  }
+}
+
+void StreamMaps::read_entry(Options& options, const Setting& setting) {
+  MapEntry& entry =
+      entries_.emplace_back(MapEntry{.key = setting.key, .place = setting.key_place, .pattern = setting.key});
+  entry.removes = means_null(setting);
+  if (setting.form == Setting::Form::map) {
+    for (const Setting& child : setting.children) read_key(options, child, entry);
+  } else if (!entry.removes) {
+    Problem problem{fmt::format("the map for {} must be an object, or null", quote(setting.key)),
+                    "write it as {property: expression}; __alias__ in it renames the stream", setting.place};
+    is_text(setting) ? entry.faults.push_back(std::move(problem)) : options.refuse(std::move(problem));
+  }
+}
+
+void StreamMaps::read_key(Options& options, const Setting& setting, MapEntry& entry) {
+  const std::string& key = setting.key;
+  const bool is_null = setting.form == Setting::Form::null;
+  const auto refuse = [&](std::string_view wanted) {
+    options.refuse({fmt::format("{} must be {}", key, wanted), "correct it, or leave it out", setting.place});
+  };
+  if (key == "__alias__" || key == "__source__") {
+    if (!is_null && !setting.is_scalar()) return refuse("a stream's name");
+    if (!is_null && key == "__alias__") entry.alias = setting.text;
+    if (!is_null && key == "__source__") entry.pattern = setting.text;
+    entry.is_copy = entry.is_copy || (!is_null && key == "__source__");
+  } else if (key == "__filter__") {
+    if (!is_null) entry.filter = read_expression(options, setting, entry);
+  } else if (key == "__key_properties__") {
+    if (!is_null && (setting.form != Setting::Form::list || !std::ranges::all_of(setting.children, is_text)))
+      return refuse("a list of names, or null");
+    entry.keys = to_json(setting);
+  } else if (key == "__else__") {
+    if (!means_null(setting)) return refuse("null or __NULL__");
+    entry.keeps_others = false;
+  } else if (key == "__split__") {
+    if (means_null(setting)) return;
+    Setting& split = split_settings_.emplace_back(setting);
+    if (setting.is_scalar()) {  // The template alone.
+      split.form = Setting::Form::map;
+      split.children.emplace_back(setting).key = "stream";
+    }
+    entry.split = &split;
+  } else {
+    entry.assignments.push_back({key, means_null(setting) ? std::nullopt : read_expression(options, setting, entry)});
+  }
+}
+
+std::string StreamMaps::name_from(const MapEntry& entry, const std::string& stream) const {
+  if (!entry.alias) return entry.key == entry.pattern ? stream : entry.key;
+  python::Node tree;
+  try {
+    tree = python::parse(*entry.alias);
+  } catch (const python::Exception&) {
+    return *entry.alias;
+  }
+  python::Heap heap;
+  FieldTable fields;
+  python::Runtime runtime{.heap = &heap, .fields = &fields, .record_seed = [] { return uint64_t{0}; }};
+  python::Frame frame{runtime, nullptr};
+  try {
+    const python::Value name = python::compile(tree, {&runtime, &heap, &config_, stream, stream}, {})(frame);
+    return name.is(python::Type::text) ? std::string(name.text()) : *entry.alias;
+  } catch (const python::Exception& why) {
+    // `users_v2` and `a-b` are names. With one of these in it, it was meant as an expression.
+    if (entry.alias->find_first_of("'\"()[]{}+") == std::string::npos) return *entry.alias;
+    Problem problem = problem_with(*entry.alias, entry.place, why);
+    problem.remedy = R"(if that is the stream's new name, put inner quotes around it, as in "'name (old)'")";
+    throw Error::configuration(problem);
+  }
+}
+
+MapOutput StreamMaps::output_from(const MapEntry& entry, const std::string& stream) const {
+  if (!entry.faults.empty()) throw Error(Error::Blame::configuration, entry.faults);
+  MapOutput output{&entry, name_from(entry, stream)};
+  output.may_merge = std::ranges::any_of(entries_, [&](const MapEntry& other) {
+    const bool takes_other_streams = other.pattern != stream;
+    return takes_other_streams && has_fixed_name(other) &&
+           (other.alias ? other.alias == entry.alias || other.alias == output.name : other.key == output.name);
+  });
+  return output;
+}
+
+std::vector<MapOutput> StreamMaps::outputs_of(const std::string& stream) const {
+  const MapEntry* primary = nullptr;
+  std::vector<MapOutput> outputs;
+  for (const MapEntry& entry : entries_) {
+    if (!matches_glob(entry.pattern, stream)) continue;
+    if (entry.is_copy) outputs.push_back(output_from(entry, stream));
+    if (!entry.is_copy) primary = &entry;
+  }
+  static const MapEntry pass_through{};
+  if (primary == nullptr ? keeps_others_ : !primary->removes) {
+    outputs.insert(outputs.begin(), output_from(primary == nullptr ? pass_through : *primary, stream))->entry = primary;
+  }
+  return outputs;
+}
+
+std::vector<Problem> StreamMaps::warnings_for(const std::string& stream) const {
+  std::vector<Problem> warnings;
+  const MapEntry* earlier = nullptr;
+  for (const MapEntry& entry : entries_) {
+    if (entry.is_copy || !matches_glob(entry.pattern, stream)) continue;
+    if (earlier != nullptr) {
+      warnings.push_back(
+          {fmt::format("for stream {}, the entry {} cancels the earlier entry {}", quote(stream), quote(entry.key),
+                       quote(earlier->key)),
+           "maps never merge: repeat in the later entry what the earlier one must do, such as removing a property",
+           entry.place});
+    }
+    earlier = &entry;
+  }
+  return warnings;
+}
+
+}  // namespace distributary

@@ -1,0 +1,77 @@
+// The `stream_maps` setting: its entries, and which of them a stream gets.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/base/options.h"
+#include "engine/json/json.h"
+#include "stages/map/expression/syntax.h"
+
+namespace distributary {
+
+struct MapExpression {
+  std::string text;
+  std::string place;
+  python::Node tree;
+};
+
+struct Assignment {
+  std::string property;
+  std::optional<MapExpression> expression;  // Nothing removes the property.
+};
+
+struct MapEntry {
+  std::string key;
+  std::string place;
+  std::string pattern = {};  // The key, or a copy's source.
+  bool is_copy = false;
+  bool removes = false;
+  std::optional<std::string> alias = {};
+  std::optional<MapExpression> filter = {};
+  std::optional<Json> keys = {};  // A list or null, if it replaces them.
+  bool keeps_others = true;
+  std::vector<Assignment> assignments = {};
+  const Setting* split = nullptr;
+  std::vector<Problem> faults = {};  // They only count once a stream matches.
+
+  [[nodiscard]] bool edits() const { return !keeps_others || !assignments.empty(); }
+  [[nodiscard]] std::vector<const MapExpression*> expressions() const;
+};
+
+struct MapOutput {
+  const MapEntry* entry;  // Null for a stream that passes through.
+  std::string name;
+  bool may_merge = false;
+};
+
+class StreamMaps {
+ public:
+  explicit StreamMaps(Options& options);
+
+  [[nodiscard]] const std::vector<MapEntry>& entries() const { return entries_; }
+  [[nodiscard]] const Json& config() const { return config_; }
+
+  // The primary output, unless it is removed, and then the copies. Throws for a matching entry that has a fault.
+  [[nodiscard]] std::vector<MapOutput> outputs_of(const std::string& stream) const;
+  // One for each entry that matches the stream, and is cancelled by a later one.
+  [[nodiscard]] std::vector<Problem> warnings_for(const std::string& stream) const;
+
+ private:
+  void read_entry(Options& options, const Setting& setting);
+  void read_key(Options& options, const Setting& setting, MapEntry& entry);
+  [[nodiscard]] std::string name_from(const MapEntry& entry, const std::string& stream) const;
+  [[nodiscard]] MapOutput output_from(const MapEntry& entry, const std::string& stream) const;
+
+  Json config_ = Json::object();
+  bool keeps_others_ = true;
+  std::vector<MapEntry> entries_;
+  std::deque<Setting> split_settings_;
+};
+
+// The problem to report for an expression that cannot be compiled.
+[[nodiscard]] Problem problem_with(const std::string& text, const std::string& place, const std::exception& why);
+
+}  // namespace distributary
