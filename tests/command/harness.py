@@ -67,3 +67,31 @@ def with_schemas(messages):
             schemas[message["stream"]] = message["schema"]
         elif message["type"] == "RECORD":
             yield message, schemas[message["stream"]]
+
+
+def without_repeated_schemas(messages):
+    last = {}
+    for message in messages:
+        if message["type"] == "SCHEMA":
+            if last.get(message["stream"]) == message:
+                continue
+            last[message["stream"]] = message
+        yield message
+
+
+def mapper(config, *arguments, **options):
+    Path("config.json").write_text(config if isinstance(config, str) else json.dumps(config))
+    return execute([PROGRAM, "--config", "config.json", *map(str, arguments)], **options)
+
+
+def comparable(messages):
+    """Makes the order of members count in records and properties, and keeps 1 apart from True."""
+
+    def exact(value):
+        if isinstance(value, dict):
+            return [(name, exact(item)) for name, item in value.items()]
+        return [exact(item) for item in value] if isinstance(value, list) else (value, isinstance(value, bool))
+
+    for message in without_repeated_schemas(messages):
+        message.pop("time_extracted", None)
+        yield message, exact(message.get("record")), list(message.get("schema", {}).get("properties", ()))

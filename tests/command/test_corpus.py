@@ -1,4 +1,4 @@
-"""Other people's real files, and the answers that Meltano's mapper gave."""
+"""Other people's real files, and a real target."""
 
 import csv
 import json
@@ -6,20 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import CORPUS, ROOT, execute, of_type, parse, run, with_schemas
+from harness import CORPUS, ROOT, execute, of_type, parse, run, with_schemas, without_repeated_schemas
 from jsonschema import Draft4Validator as Validator
 
 ARCHIVES = sorted(path.name for path in CORPUS.glob("singer/*.singer")) or ["absent"]
-
-
-def without_repeated_schemas(messages):
-    last = {}
-    for message in messages:
-        if message["type"] == "SCHEMA":
-            if last.get(message["stream"]) == message:
-                continue
-            last[message["stream"]] = message
-        yield message
 
 
 def is_valid(message, schema):
@@ -78,25 +68,6 @@ def test_an_empty_full_table_run_retires_the_last_runs_streams(corpus):
     assert [(message["type"], message["stream"]) for message in second[:14]] == [
         (kind, stream) for stream in streams for kind in ("SCHEMA", "ACTIVATE_VERSION")
     ]
-
-
-def test_flatten_gives_what_meltanos_mapper_gave(corpus):
-    compared = 0
-    for case in parse((corpus.parent / "cases/stream-maps.jsonl").read_bytes()):
-        config = case["config"]
-        if config.get("stream_maps") != {} or "flattening_max_depth" not in config or "expected" not in case:
-            continue
-        settings = {
-            key.removeprefix("flattening_"): config[key]
-            for key in config.keys() - {"stream_maps", "flattening_enabled"}
-        }
-        output = run({"stages": [{"flatten": settings}]}, stdin="\n".join(case["input"]).encode()).stdout
-        expected = parse("\n".join(case["expected"]).encode())
-        for message in expected:
-            message.pop("bookmark_properties", None)
-        assert parse(output) == expected, case["name"]
-        compared += 1
-    assert compared >= 8
 
 
 def load_into_sdk_target(messages):
