@@ -25,9 +25,10 @@ char escape_letter(char32_t character) {
 
 std::string quote(std::string_view text) {
   std::string json = "\"";
+  if (is_plain(text)) return json.append(text) += '"';
   while (!text.empty()) {
-    if (const char byte = text[0]; byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
-      json += byte;
+    if (is_plain(text.substr(0, 1))) {
+      json += text[0];
       text.remove_prefix(1);
       continue;
     }

@@ -6,6 +6,13 @@
 
 namespace distributary {
 
+// Whether `text` is printable ASCII that needs no escape.
+inline bool is_plain(std::string_view text) {
+  bool plain = true;
+  for (const char byte : text) plain &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
+  return plain;
+}
+
 // `text` as a JSON string, quotes included. Messages use it too, so that a user's text cannot garble them.
 [[nodiscard]] std::string quote(std::string_view text);
 

@@ -114,6 +114,14 @@ void RecordMap::add_column(Column& column, Record& record, Row& out) {
 }
 
 void RecordMap::add_value(python::Value value, Field* field, Record& record, Row& out) {
+  if (value.is(python::Type::text) && is_plain(value.text())) {
+    char* json = record.scratch.reserve(value.text().size() + 2);
+    *json = '"';
+    json += 1 + value.text().copy(json + 1, value.text().size());
+    *json = '"';
+    out.add() = Cell::scalar(field, Kind::string, record.scratch.keep(json + 1));
+    return;
+  }
   json_.clear();
   python::write_result(*scope_.runtime, value, json_);
   const size_t first = out.size();

@@ -262,7 +262,8 @@ WORDS = {
     "partition": "partition rpartition",
     "split": "split rsplit",
     "search": "find rfind index count",
-    "test": "isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper",
+    "test": "isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace "
+    "istitle isupper",
     "operator": "+ - * / // %",
     "int_operator": "+ - * // % & | ^",
     "comparison": "== != < <= > >=",

@@ -31,7 +31,8 @@ def random_record(rng):
         return "".join(f'"{name}":{rng.choice(choices)},' for name in names)
 
     return (
-        f'{{"id":1,{numbers("ij", INTEGERS)}{numbers("de", DECIMALS)}"small":{rng.randrange(4)},"s":{text()},"t":{text()},'
+        f'{{"id":1,{numbers("ij", INTEGERS)}{numbers("de", DECIMALS)}"small":{rng.randrange(4)},'
+        f'"s":{text()},"t":{text()},'
         f'"flag":{rng.choice(["true", "false"])},"nothing":null,"at":"{rng.choice(MOMENTS)}","tags":[{text()},"a"],'
         f'"o":{{"name":{text()},"size":{rng.choice(DECIMALS)},"deep":{{"n":[1]}}}}}}'
     )

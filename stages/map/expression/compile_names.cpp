@@ -36,9 +36,9 @@ void check_attribute(const std::string& name) {
 }
 
 // Evaluates `parts` into `values`, which belongs to one place in the tree and so is never in use twice.
-std::span<const Value> evaluate_all(Frame& frame, const std::vector<Code>& parts, std::vector<Value>& values) {
+const Value* evaluate_all(Frame& frame, const std::vector<Code>& parts, std::vector<Value>& values) {
   for (size_t part = 0; part < parts.size(); ++part) values[part] = parts[part](frame);
-  return values;
+  return values.data();
 }
 
 }  // namespace
@@ -143,7 +143,7 @@ Compiler::Compiled Compiler::function_call(const Node& node, const Builtin& func
   const bool is_pure =
       function.effect == Effect::pure && !has_effect(node, Effect::random) && !has_effect(node, Effect::reads_clock);
   return folded(all.constant && is_pure,
-                [plan, parts = std::move(all.codes), values = std::vector<Value>(arguments.size())](
+                [plan, parts = std::move(all.codes), values = std::vector<Value>(arguments.size() + max_parameters)](
                     Frame& frame) mutable { return plan.call(frame.runtime, evaluate_all(frame, parts, values)); });
 }
 
@@ -166,16 +166,16 @@ Compiler::Compiled Compiler::method_call(const Node& node) {
   Compiled receiver = compile(node.children[0].children[0]);
   Operands all = operands(std::span(node.children).subspan(1));
   all.codes.insert(all.codes.begin(), std::move(receiver.code));
-  return folded(
-      all.constant && receiver.constant, [plans, name, parts = std::move(all.codes),
-                                          values = std::vector<Value>(node.children.size())](Frame& frame) mutable {
-        const std::span<const Value> arguments = evaluate_all(frame, parts, values);
-        for (const CallPlan& plan : plans) {
-          if (plan.builtin().receiver == arguments[0].type) return plan.call(frame.runtime, arguments);
-        }
-        raise(fmt::format("{} has no method .{}(){}", name_of(arguments[0].type), name,
-                          arguments[0].is(Type::none) ? "; guard it, as in x.f() if x else None" : " like this"));
-      });
+  return folded(all.constant && receiver.constant, [plans, name, parts = std::move(all.codes),
+                                                    values = std::vector<Value>(node.children.size() + max_parameters)](
+                                                       Frame& frame) mutable {
+    const Value* arguments = evaluate_all(frame, parts, values);
+    for (const CallPlan& plan : plans) {
+      if (plan.builtin().receiver == arguments[0].type) return plan.call(frame.runtime, arguments);
+    }
+    raise(fmt::format("{} has no method .{}(){}", name_of(arguments[0].type), name,
+                      arguments[0].is(Type::none) ? "; guard it, as in x.f() if x else None" : " like this"));
+  });
 }
 
 }  // namespace distributary::python

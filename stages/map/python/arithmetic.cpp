@@ -132,12 +132,12 @@ Decimal decimal_power(Heap& heap, const Decimal& base, const Decimal& power) {
   return whole.negative ? rounded_quotient({false, "1", 0}, product) : round_to_digits(product);
 }
 
-Value on_decimals(Heap& heap, Operator operation, Decimal left, Decimal right) {
+Value on_decimals(Heap& heap, Operator operation, const Decimal& left, const Decimal& right) {
   switch (operation) {
     case Operator::add:
-      return heap.decimal(rounded_sum(std::move(left), std::move(right)));
+      return heap.decimal(rounded_sum(left, right));
     case Operator::subtract:
-      return heap.decimal(rounded_sum(std::move(left), negated(std::move(right))));
+      return heap.decimal(rounded_sum(left, negated(right)));
     case Operator::multiply:
       return heap.decimal(round_to_digits(exact_product(left, right)));
     case Operator::divide:
@@ -165,6 +165,8 @@ Value apply_to_numbers(Heap& heap, Operator operation, Value left, Value right) 
     if (!result.is(Type::absent)) return is_logic ? boolean(result.integer != 0) : result;
   }
   if (left.is_int() && right.is_int()) return on_long_ints(heap, operation, left, right);
+  if (left.is(Type::decimal) && right.is(Type::decimal))
+    return on_decimals(heap, operation, left.decimal(), right.decimal());
   if (left.is(Type::decimal) || right.is(Type::decimal))
     return on_decimals(heap, operation, as_decimal(left), as_decimal(right));
   return on_floats(operation, as_double(left), as_double(right));

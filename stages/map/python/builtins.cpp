@@ -92,6 +92,7 @@ CallPlan::CallPlan(const Builtin& builtin, size_t argument_count, std::span<cons
     if (name.ends_with('?')) name.pop_back();
   }
 
+  in_order_ = keywords.empty() && rest_ == nowhere && rest_keywords_ == nowhere;
   const size_t positional = argument_count - keywords.size();
   const size_t named_places = std::min({rest_, rest_keywords_, names.size()});
   if (positional > named_places && rest_ == nowhere)
@@ -114,14 +115,12 @@ CallPlan::CallPlan(const Builtin& builtin, size_t argument_count, std::span<cons
   }
 }
 
-Value CallPlan::call(Runtime& runtime, std::span<const Value> arguments) const {
-  if (builtin_->receiver != Type::absent && arguments[0].type != builtin_->receiver)
-    raise_type(name_of(builtin_->receiver), arguments[0]);
+Value CallPlan::call_rearranged(Runtime& runtime, const Value* arguments) const {
   std::array<Value, max_parameters> args;
   if (rest_ != nowhere) args[rest_] = runtime.heap->list(runtime.heap->values(), Type::tuple);
   if (rest_keywords_ != nowhere) args[rest_keywords_] = runtime.heap->dict();
-  const size_t positional = arguments.size() - keywords_.size();
-  for (size_t argument = 0; argument < arguments.size(); ++argument) {
+  const size_t positional = parameters_.size() - keywords_.size();
+  for (size_t argument = 0; argument < parameters_.size(); ++argument) {
     if (parameters_[argument] != nowhere) {
       args[parameters_[argument]] = arguments[argument];
     } else if (argument < positional) {
@@ -135,7 +134,8 @@ Value CallPlan::call(Runtime& runtime, std::span<const Value> arguments) const {
 
 Value call(Runtime& runtime, Value function, Value argument) {
   if (!function.is(Type::function)) raise_type("a function", function);
-  return CallPlan(function.function(), 1, {}).call(runtime, {&argument, 1});
+  const std::array<Value, max_parameters> arguments{argument};
+  return CallPlan(function.function(), 1, {}).call(runtime, arguments.data());
 }
 
 void sort(Runtime& runtime, Values& items, Value key, Value reverse) {

@@ -57,13 +57,21 @@ class CallPlan {
   // `keywords` names the last arguments. For a method, the first argument is its receiver.
   CallPlan(const Builtin& builtin, size_t argument_count, std::span<const std::string> keywords);
 
-  Value call(Runtime& runtime, std::span<const Value> arguments) const;
+  // `arguments` holds the call's own, and then Type::absent up to max_parameters at least.
+  Value call(Runtime& runtime, const Value* arguments) const {
+    if (builtin_->receiver != Type::absent && !arguments[0].is(builtin_->receiver))
+      raise_type(name_of(builtin_->receiver), arguments[0]);
+    return in_order_ ? builtin_->run(runtime, arguments) : call_rearranged(runtime, arguments);
+  }
   [[nodiscard]] const Builtin& builtin() const { return *builtin_; }
 
  private:
   static constexpr size_t nowhere = SIZE_MAX;
 
+  Value call_rearranged(Runtime& runtime, const Value* arguments) const;
+
   const Builtin* builtin_;
+  bool in_order_ = false;
   std::vector<size_t> parameters_;  // By argument; `nowhere` for one that `*` or `**` takes.
   std::vector<std::string> keywords_;
   size_t rest_ = nowhere;

@@ -123,8 +123,7 @@ struct Dumper {
   }
 
   void write_string(std::string_view text) {
-    const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
-    if (std::ranges::all_of(text, is_plain)) return check_size(out.append(1, '"').append(text) += '"');
+    if (is_plain(text)) return check_size(out.append(1, '"').append(text) += '"');
     const std::string json = quote(text);
     if (!ascii_only) return check_size(out += json);
     for (const char32_t letter : to_code_points(json)) {
