@@ -41,10 +41,6 @@ struct UnreadBatches final : Encoded {
   }
 };
 
-struct Discard final : Step {
-  Outcome apply(Record& /*record*/) override { return Outcome::written; }
-};
-
 class CatalogSink final : public Sink {
  public:
   explicit CatalogSink(const RunControls& controls) : controls_(controls) {}
@@ -54,7 +50,7 @@ class CatalogSink final : public Sink {
   [[nodiscard]] bool takes_batch(const Json& message) const override { return !has_readable_files(message); }
   [[nodiscard]] std::unique_ptr<Encoded> make_encoded() const override { return std::make_unique<UnreadBatches>(); }
   [[nodiscard]] std::unique_ptr<Step> bind(const SchemaPtr& /*schema*/) const override {
-    return std::make_unique<Discard>();
+    return std::make_unique<DiscardRecord>();
   }
 
   void start(FileClaims& claims) override { claims.will_write("-", "the catalog"); }

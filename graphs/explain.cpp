@@ -11,12 +11,11 @@
 namespace distributary {
 namespace {
 
-struct Nothing final : Encoded, Step {
+struct Nothing final : Encoded {
   void clear() override {}
   [[nodiscard]] size_t position() const override { return 0; }
   void add_state(std::string_view /*message*/) override {}
   void add_other(std::string_view /*message*/) override {}
-  Outcome apply(Record& /*record*/) override { return Outcome::written; }
 };
 
 class SchemaCollector final : public Sink {
@@ -28,7 +27,7 @@ class SchemaCollector final : public Sink {
   [[nodiscard]] bool takes_batches() const override { return takes_batches_; }
   [[nodiscard]] std::unique_ptr<Encoded> make_encoded() const override { return std::make_unique<Nothing>(); }
   [[nodiscard]] std::unique_ptr<Step> bind(const SchemaPtr& /*schema*/) const override {
-    return std::make_unique<Nothing>();
+    return std::make_unique<DiscardRecord>();
   }
   void start(FileClaims& /*claims*/) override {}
   void declare(const Stream& stream) override { schemas_[stream.name] = stream.schema; }

@@ -43,7 +43,8 @@ void add_stage(Options& root, const Setting& item, Job& job) {
   if (!job.stages.back().stage) return;
   for (const Rider& rider : job.stages.back().stage->riders()) {
     const auto make = std::ranges::find(stage_types(), rider.stage, &StageType::name)->make;
-    job.stages.push_back({make(root.section(*rider.settings)), rider.stage, rider.settings->place, {}, rider.settings});
+    job.stages.push_back(
+        {make(root.section(*rider.settings)), rider.stage, rider.settings->place, rider.streams, rider.settings});
   }
 }
 

@@ -51,7 +51,7 @@ void read_environment(Setting& config) {
       std::string variable = prefix;
       std::ranges::transform(setting.name, std::back_inserter(variable), to_ascii_upper);
       const char* text = secure_getenv(variable.c_str());
-      if (text == nullptr) continue;
+      if (text == nullptr || *text == '\0') continue;
       const std::optional<Json> value = setting.kind == Kind::object || !is_utf8(text) ? Json::parse(text) : Json(text);
       if (!value) throw Error::configuration({"the variable is not valid JSON", "correct it", variable});
       put(config, to_setting(*value, variable), setting.name);

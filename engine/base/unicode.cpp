@@ -29,7 +29,7 @@ char32_t take_code_point(std::string_view& text) {
   if (surrogate) {
     U8_NEXT_UNSAFE(bytes, size, code_point);
   } else {
-    U8_NEXT_OR_FFFD(bytes, size, text.size(), code_point);
+    U8_NEXT_OR_FFFD(bytes, size, text.size(), code_point);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
   }
   text.remove_prefix(size);
   return static_cast<char32_t>(code_point);

@@ -82,7 +82,7 @@ void FieldWatch::finish() const {
   Problem missing = problem(stage_.streams.empty() ? "no stream has" : "none of its streams has",
                             {other_paths_.begin(), other_paths_.end()});
   if (!missed_in_record_ && stage_.streams.empty())
-    missing.remedy += " (if records have it but no SCHEMA declares it, name their stream in streams:)";
+    missing.remedy += " (if records have it but no SCHEMA declares it, name their stream for this stage)";
   throw Error::configuration(missing);
 }
 

@@ -55,7 +55,7 @@ void Worker::process(Chunk& chunk) {
   chunk.encoded->seal(chunk);
 }
 
-inline const char* Worker::read_line(const char* line, bool known_utf8) {
+[[gnu::always_inline]] inline const char* Worker::read_line(const char* line, bool known_utf8) {
   if (!known_utf8 && !is_utf8(rest_of_line(line))) [[unlikely]] {
     const std::string_view text = rest_of_line(line);
     Message message;
@@ -68,7 +68,7 @@ inline const char* Worker::read_line(const char* line, bool known_utf8) {
   return at;
 }
 
-inline const char* Worker::read_message(const char* line, const char* at) {
+[[gnu::always_inline]] inline const char* Worker::read_message(const char* line, const char* at) {
   Message message;
   const char* end = nullptr;
   if (batch_stream_ == nullptr) [[likely]] {
@@ -121,19 +121,19 @@ void Worker::count_non_finite() {
   if (!failed()) record_.count(non_finite, uncounted);
 }
 
-inline void Worker::on_record(const InputStream& stream, std::string_view text) {
+[[gnu::always_inline]] inline void Worker::on_record(const InputStream& stream, std::string_view text) {
   Route* route = route_of(stream);
   if (failed()) [[unlikely]]
     return;
   record_.scratch.clear();
-  const Outcome outcome =
-      route != nullptr ? route->push(record_) : record_.reject(explain_missing_schema(stream, MessageType::record));
+  const Outcome outcome = route != nullptr ? route->push(record_) : Outcome::rejected;
   if (outcome == Outcome::written) [[likely]] {
     ++record_.chunk->results.written;
   } else if (outcome == Outcome::filtered) {
     ++record_.chunk->results.filtered;
   } else {
-    reject({.problem = std::move(record_.problem), .text = text, .sources = {stream.name}});
+    reject_message(route != nullptr ? std::move(record_.problem) : explain_missing_schema(stream, MessageType::record),
+                   text, stream);
   }
 }
 
@@ -186,9 +186,7 @@ void Worker::on_batch(const Message& message, std::string_view text) {
   std::vector<Route*> ends;
   if (failed()) return;
   if (route == nullptr) {
-    reject({.problem = explain_missing_schema(*message.stream, message.type),
-            .text = text,
-            .sources = {message.stream->name}});
+    reject_message(explain_missing_schema(*message.stream, message.type), text, *message.stream);
   } else if (route->leaves_records_alone(ends) && (ends.empty() || state_.job.sink->takes_batch(tree_of(text)))) {
     for (Route* end : ends) {
       ++record_.epoch;  // Another stream of the same name may have sent its own SCHEMA since.
@@ -263,10 +261,7 @@ Problem Worker::explain_missing_schema(const InputStream& stream, MessageType ty
 void Worker::reject_damaged(Problem problem, std::string_view text, MessageType type) {
   non_finite_counted_ = reader_.scanner().non_finite();
   if (text.ends_with('\r')) text.remove_suffix(1);
-  if (batch_stream_ != nullptr) {
-    reject({.problem = std::move(problem), .text = text, .sources = {batch_stream_->name}});
-    return;
-  }
+  if (batch_stream_ != nullptr) return reject_message(std::move(problem), text, *batch_stream_);
   Suspicion suspicion = suspect(text, type);
   if (suspicion.schema && state_.job.reject_file) {
     if (suspicion.streams.empty()) {
@@ -276,6 +271,10 @@ void Worker::reject_damaged(Problem problem, std::string_view text, MessageType 
     for (const std::string& name : suspicion.streams) replace_schema(reader_.stream_named(name), SchemaLedger::lost());
   }
   reject({std::move(problem), text, suspicion.record, suspicion.anything, std::move(suspicion.streams)});
+}
+
+void Worker::reject_message(Problem problem, std::string_view text, const InputStream& stream) {
+  reject({.problem = std::move(problem), .text = text, .sources = {stream.name}});
 }
 
 void Worker::reject(Rejection rejection) {

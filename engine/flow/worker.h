@@ -52,9 +52,10 @@ class Worker {
   void replace_schema(const InputStream& stream, SchemaPtr schema);
   [[nodiscard]] Problem explain_missing_schema(const InputStream& stream, MessageType type) const;
 
-  void reject_damaged(Problem problem, std::string_view text, MessageType type);
+  [[gnu::cold]] void reject_damaged(Problem problem, std::string_view text, MessageType type);
+  [[gnu::cold]] void reject_message(Problem problem, std::string_view text, const InputStream& stream);
   void reject(Rejection rejection);
-  void fail(const Error& error);
+  [[gnu::cold]] void fail(const Error& error);
   [[nodiscard]] bool failed() const { return record_.chunk->results.failure.has_value(); }
 
   RunState& state_;

@@ -18,6 +18,9 @@ Json read_json_file(const std::string& path, std::string_view what) {
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   if (!is_utf8(text)) throw Error::configuration({fmt::format("{} is not UTF-8 text", what), "save it as UTF-8", path});
 
+  if (text.empty())
+    throw Error::configuration({fmt::format("{} is empty", what), "check the path, and what wrote the file", path});
+
   Json::Fault fault;
   if (std::optional<Json> json = Json::parse(text, fault)) return std::move(*json);
   const std::string_view before = std::string_view(text).substr(0, fault.offset);

@@ -26,6 +26,7 @@ class Schema {
   struct Traits {
     Knowledge knowledge;
     std::set<std::string> removed_names = {};  // Flattening must not bring a column of such a name back.
+    std::set<std::string> text_names = {};     // Flattening turns these properties into text, and never opens them.
     bool keys_must_be_declared = false;        // By the time that the stream reaches the sink.
   };
 

@@ -13,9 +13,8 @@ constexpr std::array combinators{"allOf", "anyOf", "oneOf"};
 bool allows_anything(const Json& schema) { return schema == Json::object() || schema == Json::boolean(true); }
 
 void drop_whole_object_rules(Json& object) {
-  for (const char* keyword :
-       {"minProperties", "maxProperties", "propertyNames", "dependencies", "dependentRequired", "dependentSchemas",
-        "unevaluatedProperties", "enum", "const", "not", "if", "then", "else", "$ref"}) {
+  for (const char* keyword : {"minProperties", "dependencies", "dependentRequired", "dependentSchemas",
+                              "unevaluatedProperties", "enum", "const", "not", "if", "then", "else", "$ref"}) {
     object.erase(keyword);
   }
 }
@@ -98,8 +97,11 @@ bool drop_stale_references(Json& schema, const Json& old_root, const Json& new_r
 }  // namespace
 
 SchemaEditor::SchemaEditor(const Schema& original)
-    : original_(original), message_(original.message()), traits_(original.traits()) {
+    : original_(original), message_(original.message()), traits_(original.traits()) {}
+
+void SchemaEditor::loosen() {
   Json& root = body();
+  for (const char* keyword : {"maxProperties", "propertyNames"}) root.erase(keyword);
   drop_whole_object_rules(root);
   for (const char* keyword : combinators) root.erase(keyword);
   if (const Json* patterns = root.find("patternProperties")) {

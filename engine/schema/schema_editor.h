@@ -1,5 +1,5 @@
 // Derives one schema from another. Records that fitted the old one must fit the new one once a stage has edited them,
-// so keywords that constrain an edited object as a whole (`minProperties`, `dependentRequired`, `if`) are given up.
+// so an edit gives up the keywords that it could break, such as `minProperties`, `dependentRequired` and `if`.
 #pragma once
 
 #include <functional>
@@ -25,6 +25,8 @@ class SchemaEditor {
   Json& body() { return *message_.find("schema"); }
   Json& properties();
 
+  // Call this if records will gain members, or have them renamed.
+  void loosen();
   void rename_required(const Rename& rename);
   void rename_keys(const Rename& rename);
   void rename_bookmarks(const Rename& rename);

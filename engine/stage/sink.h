@@ -16,6 +16,11 @@
 
 namespace distributary {
 
+// For a sink that only wants schemas and counts.
+struct DiscardRecord final : Step {
+  Outcome apply(Record& /*record*/) override { return Outcome::written; }
+};
+
 class Sink {
  public:
   virtual ~Sink() = default;

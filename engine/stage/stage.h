@@ -51,6 +51,7 @@ struct Renaming {
 struct Rider {
   std::string stage;
   const Setting* settings;
+  std::vector<std::string> streams;  // The one stream that it is for, if the user named it.
 };
 
 class Stage {

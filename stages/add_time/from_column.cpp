@@ -81,7 +81,7 @@ class FromColumnStep final : public Step {
 
  private:
   std::optional<Instant> read(const Cell& value) {
-    if (value.kind == Kind::string) return settings_.reader.from_text(value.string(scratch_));
+    if (value.kind == Kind::string) return settings_.reader.from_text(value.string(scratch_), last_date_);
     return value.kind == Kind::integer ? settings_.reader.from_integer(value.json()) : std::nullopt;
   }
 
@@ -108,6 +108,7 @@ class FromColumnStep final : public Step {
   std::optional<FieldFinder> keyed_source_;
   ColumnAppender appender_;
   std::string scratch_;
+  LastDate last_date_;
 };
 
 class FromColumn final : public Stage {

@@ -1,5 +1,7 @@
 #include "stages/add_time/iso8601.h"
 
+#include <cstring>
+
 #include "engine/base/time_text.h"
 #include "engine/json/vector16.h"
 
@@ -29,7 +31,7 @@ bool starts_with_date_and_minute(const char* text) {
 
 }  // namespace
 
-std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_zone) {
+std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_zone, LastDate& last) {
   if (text.size() < 16 || !starts_with_date_and_minute(text.data())) return std::nullopt;
   const char* head = text.data();
   text.remove_prefix(16);
@@ -40,11 +42,14 @@ std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_
     text.remove_prefix(3);
     if (take(text, '.') || take(text, ',')) nanos = take_fraction(text, any_length).value_or(-1);
   }
-  const Date date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)};
-  const std::optional<int64_t> days = date.days_since_1970();
+  if (std::memcmp(head, last.text.data(), last.text.size()) != 0) {
+    std::memcpy(last.text.data(), head, last.text.size());
+    last.days = Date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)}
+                    .days_since_1970();
+  }
   const std::optional<int64_t> time = seconds_into_day(two_digits(head + 11), two_digits(head + 14), second, nanos);
-  if (!days || !time || nanos < 0) return std::nullopt;
-  const Instant local{*days * seconds_per_day + *time, nanos};
+  if (!last.days || !time || nanos < 0) return std::nullopt;
+  const Instant local{*last.days * seconds_per_day + *time, nanos};
   return text == "Z" || text == "+00:00" ? local : in_zone(text, local, default_zone);
 }
 

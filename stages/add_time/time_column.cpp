@@ -72,6 +72,7 @@ ColumnAppender::ColumnAppender(const TimeColumn& column, const Binding& binding)
       kind_(column.is_long ? Kind::integer : Kind::string),
       namesake_({column.name}) {
   SchemaEditor editor(*binding.stream.schema);
+  editor.loosen();
   for (const Json::Member& property : editor.properties().members()) declared_.insert(property.name);
   for (const std::string& key : binding.stream.schema->keys()) declared_.insert(key);
   for (const std::string& name : names_in(editor.body()["required"])) declared_.insert(name);

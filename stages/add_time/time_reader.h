@@ -18,9 +18,9 @@ class TimeReader {
   explicit TimeReader(Options& block);
 
   [[nodiscard]] std::optional<Instant> from_integer(std::string_view digits) const;
-  [[nodiscard]] std::optional<Instant> from_text(std::string_view text) const {
+  [[nodiscard]] std::optional<Instant> from_text(std::string_view text, LastDate& last) const {
     if (format_.empty()) {
-      if (const std::optional<Instant> instant = parse_iso8601(text, defaults_.zone)) return instant;
+      if (const std::optional<Instant> instant = parse_iso8601(text, defaults_.zone, last)) return instant;
     }
     return by_formats(text);
   }

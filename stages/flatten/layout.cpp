@@ -44,9 +44,17 @@ Layout::Layout(const FlattenSettings& settings, const Schema& input, std::string
       closed_(input.body()["additionalProperties"] == Json::boolean(false)) {
   Json flat = Json::object();
   Path path;
-  add_properties(input.body(), path, flat);
+  Json nested = input.body();
+  if (Json* properties = nested.find("properties")) {
+    for (auto& [name, property] : properties->members()) {
+      if (input.traits().text_names.contains(name)) property = of_types({"object", "null"});
+    }
+  }
+  add_properties(nested, path, flat);
 
   SchemaEditor editor(input);
+  editor.loosen();
+  editor.traits().text_names.clear();
   Json& body = editor.body();
   body.erase("properties");
   body.set("properties", std::move(flat));

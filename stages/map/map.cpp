@@ -6,6 +6,7 @@
 #include <random>
 
 #include "engine/base/hash.h"
+#include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "stages/map/map_step.h"
 
@@ -74,7 +75,9 @@ class Map final : public Stage {
   [[nodiscard]] std::vector<Rider> riders() const override {
     std::vector<Rider> splits;
     for (const MapEntry& entry : maps_.entries()) {
-      if (entry.split != nullptr) splits.push_back({"split", entry.split});
+      if (entry.split != nullptr)
+        splits.push_back({"split", entry.split,
+                          has_wildcard(entry.pattern) ? std::vector<std::string>() : std::vector{entry.pattern}});
     }
     return splits;
   }

@@ -44,7 +44,7 @@ Json type_by_text(const Assignment& assignment, const std::string& text, const J
 // What the result is written as, null aside.
 Kinds written_kinds(const python::ResultType& result) {
   Kinds kinds;
-  for (size_t index = static_cast<size_t>(Type::boolean); index < result.types.size(); ++index) {
+  for (auto index = static_cast<size_t>(Type::boolean); index < result.types.size(); ++index) {
     if (!result.types[index]) continue;
     const python::Value sample{static_cast<Type>(index)};
     kinds |= {sample.is(Type::boolean)                                                  ? Kind::boolean
@@ -74,8 +74,7 @@ Json corrected(const Json& declared, const python::ResultType& result) {
   const std::optional<std::string_view> format = proven_format(result);
   const bool is_time_column = declared["format"] == "date" || declared["format"] == "date-time";
   const bool wrong_format = is_time_column && kinds == Kinds{Kind::string} && format && declared["format"] != *format;
-  const bool loses_fraction = kinds.has(Kind::number) && allowed.has(Kind::integer) && !allowed.has(Kind::number);
-  if (kinds.overlaps(allowed) && !wrong_format && !loses_fraction) return declared;
+  if (kinds.overlaps(allowed) && !wrong_format) return declared;
   if (result.schema != nullptr) return *result.schema;
   if (kinds == Kinds{Kind::string}) return of_type("string", format.value_or(""));
   return Json::object({{"type", type_list(kinds)}});
@@ -129,9 +128,12 @@ void apply_entry(const MapEntry& entry, const Json& config, const Stream& input,
     if (assignment.expression) {
       if (is_inferred) continue;
       const Json by_text = type_by_text(assignment, assignment.expression->text, body, editor.properties());
-      editor.properties().set(assignment.property,
-                              with_null(corrected(by_text, python::result_type(assignment.expression->tree, body,
-                                                                               config, assignment.property))));
+      const Json proven =
+          corrected(by_text, python::result_type(assignment.expression->tree, body, config, assignment.property));
+      editor.properties().set(assignment.property, with_null(proven));
+      // If it is flattened, an object does fit the string that Meltano declares, and users have that column.
+      if (proven != by_text && allowed_kinds(by_text).has(Kind::string) && allowed_kinds(proven).has(Kind::object))
+        editor.traits().text_names.insert(assignment.property);
     } else if (std::ranges::count(keys, assignment.property) != 0) {
       throw Error::configuration({fmt::format("the map removes {}, which is a key of stream {}",
                                               quote(assignment.property), quote(input.name)),

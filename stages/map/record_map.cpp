@@ -15,9 +15,7 @@ namespace distributary {
 RecordMap::RecordMap(const MapEntry& entry, python::Scope scope, const Binding& binding,
                      const std::vector<std::string>& keys)
     : entry_(entry), scope_(std::move(scope)), fields_(binding.fields), root_(fields_.add_root()), scanner_(fields_) {
-  scope_.mutating = std::ranges::any_of(entry.expressions(), [](const MapExpression* one) {
-    return python::has_effect(one->tree, python::Effect::mutates);
-  });
+  scope_.mutating = entry.mutates;
   const auto compile = [&](const MapExpression& source, std::optional<std::string> self) {
     python::Scope own = scope_;
     own.self = std::move(self);
@@ -39,7 +37,7 @@ RecordMap::RecordMap(const MapEntry& entry, python::Scope scope, const Binding& 
       column.copied_member.emplace(Path{tree.text == "self" ? assignment.property : tree.text});
   }
   for (auto key = keys.begin(); key != keys.end(); ++key) {
-    if (std::find(keys.begin(), key, *key) == key) keys_.emplace_back(Path{*key});
+    if (std::find(keys.begin(), key, *key) == key) keys_.emplace_back(*key, Path{*key});
   }
 }
 
@@ -53,6 +51,8 @@ Outcome RecordMap::apply(Record& record, Row& out) {
     if (filter_ && !python::is_true(filter_->evaluate(frame))) return Outcome::filtered;
     if (!entry_.edits()) return Outcome::passed;
     evaluate(frame);
+    if (frame.config.is_given() && !python::equal(frame.config, runtime.heap->value_of(*scope_.config)))
+      python::raise_changed_config();
     build(record, out);
     return Outcome::passed;
   } catch (const python::Exception& why) {
@@ -79,30 +79,48 @@ void RecordMap::evaluate(python::Frame& frame) {
 
 void RecordMap::build(Record& record, Row& out) {
   out.start_object(root_);
-  if (entry_.keeps_others) {
+  if (scope_.mutating) {
+    add_mutated_members(record, out);
+  } else if (entry_.keeps_others) {
     for (const Cell& cell : Children(record.row.root())) add_member(cell, record, out);
   } else {
-    for (FieldFinder& key : keys_) {
-      if (const Cell* cell = key.find(record.row)) add_member(*cell, record, out);
+    for (auto& [name, finder] : keys_) {
+      if (const Cell* cell = finder.find(record.row)) add_member(*cell, record, out);
     }
   }
   for (Column& column : columns_) add_column(column, record, out);
   out.root().extent = static_cast<uint32_t>(out.size());
 }
 
-inline void RecordMap::add_member(const Cell& cell, Record& record, Row& out) {
-  const Member& member = members_.at(cell.field, [this](const Field* field) {
+const RecordMap::Member& RecordMap::plan_for(Field* field) {
+  return members_.at(field, [this](const Field* member) {
     const auto column =
-        std::ranges::find_if(columns_, [&](const Column& one) { return one.assignment->property == field->name; });
-    return Member{fields_.member(root_, field->name),
+        std::ranges::find_if(columns_, [&](const Column& one) { return one.assignment->property == member->name; });
+    return Member{fields_.member(root_, member->name),
                   column == columns_.end() ? unlisted : static_cast<size_t>(column - columns_.begin())};
   });
+}
+
+inline void RecordMap::add_member(const Cell& cell, Record& record, Row& out) {
+  const Member& member = plan_for(cell.field);
   if (member.column != unlisted) return add_column(columns_[member.column], record, out);
-  if (!scope_.mutating) {
-    out.append(cell).field = member.field;
-  } else if (const python::Value value = members_before_.dict().find(python::borrowed(cell.field->name));
-             !value.is(python::Type::absent)) {
-    add_value(value, member.field, record, out);
+  out.append(cell).field = member.field;
+}
+
+void RecordMap::add_mutated_members(Record& record, Row& out) {
+  const auto add = [&](std::string_view name, python::Value value) {
+    const Member& member = plan_for(fields_.member(root_, name));
+    member.column != unlisted ? add_column(columns_[member.column], record, out)
+                              : add_value(value, member.field, record, out);
+  };
+  python::Dict& members = members_before_.dict();
+  if (entry_.keeps_others) {
+    for (const python::Dict::Entry& member : members.entries()) add(python::as_text(member.key), member.value);
+    return;
+  }
+  for (const auto& [name, finder] : keys_) {
+    if (const python::Value value = members.find(python::borrowed(name)); !value.is(python::Type::absent))
+      add(name, value);
   }
 }
 
@@ -125,7 +143,8 @@ void RecordMap::add_value(python::Value value, Field* field, Record& record, Row
   json_.clear();
   python::write_result(*scope_.runtime, value, json_);
   const size_t first = out.size();
-  if (scanner_.value(record.scratch.copy(json_ += '\n').data(), field, out) == nullptr)
+  json_ += '\n';
+  if (scanner_.value(record.scratch.copy(json_).data(), field, out) == nullptr)
     python::raise("the result is nested too deeply");
   for (Cell& cell : std::span(out.begin() + first, out.end())) cell.escaped = cell.escaped || cell.kind == Kind::number;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/json/field_map.h"
@@ -43,6 +44,8 @@ class RecordMap {
 
   void evaluate(python::Frame& frame);
   void build(Record& record, Row& out);
+  const Member& plan_for(Field* field);
+  void add_mutated_members(Record& record, Row& out);
   void add_member(const Cell& cell, Record& record, Row& out);
   void add_column(Column& column, Record& record, Row& out);
   void add_value(python::Value value, Field* field, Record& record, Row& out);
@@ -53,7 +56,7 @@ class RecordMap {
   Field* root_;
   std::optional<python::Expression> filter_;
   std::vector<Column> columns_;
-  std::vector<FieldFinder> keys_;
+  std::vector<std::pair<std::string, FieldFinder>> keys_;
   FieldMap<Member> members_;
   Scanner scanner_;
   python::Value members_before_;  // If the map mutates: the record's members as the assignments found them.

@@ -27,7 +27,9 @@ std::optional<MapExpression> read_expression(Options& options, const Setting& se
     return std::nullopt;
   }
   try {
-    return MapExpression{setting.text, setting.place, python::parse(setting.text)};
+    MapExpression expression{setting.text, setting.place, python::parse(setting.text)};
+    entry.mutates = entry.mutates || python::has_effect(expression.tree, python::Effect::mutates);
+    return expression;
   } catch (const python::Exception& why) {
     entry.faults.push_back(problem_with(setting.text, setting.place, why));
     return std::nullopt;
@@ -93,10 +95,10 @@ void StreamMaps::read_key(Options& options, const Setting& setting, MapEntry& en
     options.refuse({fmt::format("{} must be {}", key, wanted), "correct it, or leave it out", setting.place});
   };
   if (key == "__alias__" || key == "__source__") {
-    if (!is_null && !setting.is_scalar()) return refuse("a stream's name");
-    if (!is_null && key == "__alias__") entry.alias = setting.text;
-    if (!is_null && key == "__source__") entry.pattern = setting.text;
-    entry.is_copy = entry.is_copy || (!is_null && key == "__source__");
+    if (is_null && key == "__alias__") return;
+    if (setting.text.empty()) return refuse("a stream's name");
+    (key == "__alias__" ? entry.alias.emplace() : entry.pattern) = setting.text;
+    entry.is_copy = entry.is_copy || key == "__source__";
   } else if (key == "__filter__") {
     if (!is_null) entry.filter = read_expression(options, setting, entry);
   } else if (key == "__key_properties__") {

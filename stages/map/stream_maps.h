@@ -35,9 +35,10 @@ struct MapEntry {
   bool keeps_others = true;
   std::vector<Assignment> assignments = {};
   const Setting* split = nullptr;
+  bool mutates = false;              // An expression calls a method such as pop().
   std::vector<Problem> faults = {};  // They only count once a stream matches.
 
-  [[nodiscard]] bool edits() const { return !keeps_others || !assignments.empty(); }
+  [[nodiscard]] bool edits() const { return !keeps_others || !assignments.empty() || mutates; }
   [[nodiscard]] std::vector<const MapExpression*> expressions() const;
 };
 

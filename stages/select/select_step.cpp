@@ -45,10 +45,7 @@ Outcome SelectStep::apply_first_of_epoch(Record& record) {
   announce(record);  // A stream that is derived, or has no SCHEMA, is never declared.
   if (!pruner_ || !onward_) return Outcome::filtered;
   const bool may_be_first = sought_ != nullptr && !sought_->had_record;
-  std::vector<std::string> names;
-  if (may_be_first) {
-    for (const Cell& member : Children(record.row.root())) names.emplace_back(member.field->name);
-  }
+  std::vector<std::string> names = may_be_first ? record.row.names() : std::vector<std::string>();
   pruner_->prune(record);
   if (may_be_first)
     record.report(Checkpoint{[stream = sought_, names = std::move(names)] { stream->note_first_record(names); }});

@@ -48,14 +48,14 @@ Json Registry::read() const {
 
 std::vector<Json> Registry::keys_of(const std::string& parent) {
   const std::lock_guard lock(mutex_);
-  if (!at_start_) remember_start(read());
-  return (*at_start_)[parent];
+  if (!has_read_) remember_start(read());
+  return keys_at_start_[parent];
 }
 
 void Registry::remember_start(Json registry) {
-  auto& keys = at_start_.emplace();
+  has_read_ = true;
   for (const auto& [source, streams] : streams_by_source(registry, template_)) {
-    for (Json::Member& stream : streams->members()) keys[source].push_back(std::move(stream.value));
+    for (Json::Member& stream : streams->members()) keys_at_start_[source].push_back(std::move(stream.value));
   }
 }
 
@@ -89,7 +89,7 @@ void Registry::merge_into_file() {
   Json registry = read();
   {
     const std::lock_guard lock(mutex_);
-    if (!at_start_) remember_start(registry);
+    if (!has_read_) remember_start(registry);
   }
 
   std::map<std::string, std::map<std::string, Json>> additions;

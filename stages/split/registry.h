@@ -7,7 +7,6 @@
 #include <chrono>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -45,7 +44,8 @@ class Registry {
   std::string path_;
   std::string template_;
   std::mutex mutex_;
-  std::optional<std::map<std::string, std::vector<Json>>> at_start_;  // Keys, by parent.
+  bool has_read_ = false;
+  std::map<std::string, std::vector<Json>> keys_at_start_;  // By parent.
   std::set<std::string> activated_;
   std::map<std::string, std::vector<Derived>> awaiting_activation_;  // By source.
   std::vector<Derived> unsaved_;

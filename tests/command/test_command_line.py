@@ -108,5 +108,6 @@ def pipelines_in_the_docs():
 
 @pytest.mark.parametrize("text", list(pipelines_in_the_docs()))
 def test_pipelines_in_the_docs_are_valid(text):
+    Path("catalog.json").write_bytes(execute([PROGRAM, "discover"], stdin=archive(1)).stdout)
     Path("p.yaml").write_text(text)
     assert execute([PROGRAM, "validate", "p.yaml"]).stderr == "p.yaml is valid\n"

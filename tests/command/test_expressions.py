@@ -60,9 +60,13 @@ def evaluate(expression, **options):
         ("json.dumps([price])", "[19.90]", "string"),
         ("str(datetime.datetime.fromtimestamp(price, datetime.UTC))", "1970-01-01 00:00:19.900000+00:00", "string"),
         ("str(datetime.timedelta(minutes=price))", "0:19:54", "string"),
+        ("id" + " + 1" * 990, 991, "integer"),
+        ("0 if nothing else " * 900 + "id", 1, "integer"),
+        ("str(o.get('x', o.items)" + ".real" * 900 + ")", "3", "string"),
         # Python 3.12's f-strings.
         ("f'{o['items']:{'0'}>3}'", "003", "string"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_value_and_type(expression, value, kind):
     output = parse(evaluate(expression).stdout)
@@ -77,7 +81,7 @@ def test_value_and_type(expression, value, kind):
         ("lenn(tags)", 'did you mean "len"?'),
         ("text.uper()", ".uper() is not supported; did you mean upper?"),
         ("price.sqrt()", ".sqrt() is not supported"),
-        ("fake.iban()", "fake.iban is not supported"),
+        ("fake.vin()", "fake.vin is not supported"),
         ("fake.unique.name()", "fake.unique is not supported"),
         ("json.load(text)", "json.load is not supported"),
         ("json.dumps(o, cls=None)", "does not support the argument cls"),
@@ -95,7 +99,8 @@ def test_value_and_type(expression, value, kind):
         ("id; 2", "only one expression"),
         ("id\n2", "only one expression"),
         ("(" * 5000, "nested more than 200 deep"),
-        ("id" + " + 1" * 5000, "nested more than 200 deep"),
+        ("id" + " + 1" * 5000, "more than 1000 operations"),
+        ("config['seen'].append(id)", "changing config is not supported"),
         ("f'" + "{id:" * 5000, "nested more than 200 deep"),
     ],
     ids=lambda text: text[:30],

@@ -105,6 +105,10 @@ def test_fake_values_look_right():
         "address": r"\d+ [A-Z].*\n[A-Z].*, [A-Z]{2} \d{5}",
         "company": r"[A-Z][A-Za-z ,-]+",
         "uuid4": r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}",
+        "date_of_birth": r"(19[1-9]|20[0-2])\d-\d\d-\d\d",
+        "date": r"(19[7-9]|20[0-2])\d-\d\d-\d\d",
+        "password": r"\S{10}",
+        "text": r"([A-Z][a-z ]+\. ?){3}",
         "credit_card_number": r"\d{16}",
     }
     for values in fakes(1, archive(200), **{name: f"fake.{name}()" for name in patterns}):

@@ -54,7 +54,8 @@ def test_replacing_a_file_keeps_its_links_and_permissions():
         ({}, ["in", "-o", "in/a"]),
         ({}, ["in/a", "-o", "pipeline.json"]),
         ({}, ["in/a", "--summary", "in/a"]),
-        ({}, ["in/a", "--summary", "x", "-o", "x"]),
+        ({}, ["in/a", "missing", "--summary", "in/a"]),
+        ({}, ["-", "--summary", "in/a", "-o", "in/a"]),
         ({"errors": {"reject_file": "in/a"}}, ["in/*"]),
     ],
 )
@@ -64,6 +65,12 @@ def test_no_output_is_an_input_or_another_output(pipeline, arguments):
     os.link("in/a", "hard link")
     assert " is both " in run(pipeline, *arguments, status=2).stderr
     assert Path("in/a").read_bytes() == archive(1)
+
+
+def test_a_missing_input_does_not_leave_an_earlier_summary():
+    Path("summary.json").write_text('{"status": "done"}')
+    run({}, "missing", "--summary", "summary.json", status=1)
+    assert json.loads(Path("summary.json").read_text())["status"] == "failed"
 
 
 def test_stdout_and_stdin_count_as_files_too():

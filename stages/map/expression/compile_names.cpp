@@ -23,8 +23,8 @@ void check_attribute(const std::string& name) {
 
 [[noreturn]] void refuse_unknown(const std::string& name) {
   const size_t own = name.rfind('.') + 1;
-  raise(fmt::format("{} is not supported; {}", name,
-                    suggest(name.substr(own), Builtins::all().function_names(name.substr(0, own)))));
+  const std::vector<std::string> known = Builtins::all().function_names(name.substr(0, own));
+  raise(fmt::format("{} is not supported{}", name, known.empty() ? "" : "; " + suggest(name.substr(own), known)));
 }
 
 [[noreturn]] void raise_missing(const std::string& name, const Row* row) {
@@ -163,6 +163,11 @@ Compiler::Compiled Compiler::method_call(const Node& node) {
     const std::optional<std::string> similar = near_match(name, Builtins::all().method_names());
     raise(fmt::format("the method .{}() is not supported{}", name, similar ? "; did you mean " + *similar + "?" : ""));
   }
+  const Node* root = &node.children[0];
+  while (root->form == Form::attribute || root->form == Form::subscript) root = root->children.data();
+  if (plans[0].builtin().effect == Effect::mutates && root->form == Form::name && root->text == "config" &&
+      variable("config") == nullptr)
+    raise_changed_config();
   Compiled receiver = compile(node.children[0].children[0]);
   Operands all = operands(std::span(node.children).subspan(1));
   all.codes.insert(all.codes.begin(), std::move(receiver.code));

@@ -37,6 +37,10 @@ bool has_effect(const Node& tree, Effect effect) {
   return std::ranges::any_of(tree.children, [&](const Node& child) { return has_effect(child, effect); });
 }
 
+void raise_changed_config() {
+  raise("changing config is not supported: records are mapped in parallel, so nothing carries over between them");
+}
+
 Expression::Expression(const Node& tree, Scope scope, const Json& properties) : tree_(&tree), scope_(std::move(scope)) {
   uint64_t declared = 0;
   for (const std::string& name : hideable_names(tree)) {

@@ -49,6 +49,8 @@ using Code = std::function<Value(Frame&)>;
 // Whether `name`, standing alone, means a member of the record.
 [[nodiscard]] bool means_member(const std::string& name);
 
+[[noreturn]] void raise_changed_config();
+
 class Expression {
  public:
   // `tree` must outlive it. `properties` is what the schema declares.

@@ -6,6 +6,7 @@
 
 #include "engine/schema/schema.h"
 #include "stages/map/python/builtins.h"
+#include "stages/map/python/calendar.h"
 
 namespace distributary::python {
 namespace {
@@ -143,7 +144,9 @@ class Prover {
   ResultType attribute(const Node& node) {
     if (const Builtin* builtin = builtin_named(node)) return of({builtin->result});
     const ResultType owner = prove(node.children[0]);
-    return owner.may_be(Type::dict) ? member_of(node.children[0], node.text) : by_receiver(owner, node.text);
+    if (owner.schema != nullptr && owner.may_be(Type::dict)) return member(*owner.schema, node.text);
+    if (node.children[0].form == Form::name && owner.may_be(Type::dict)) return member_of(node.children[0], node.text);
+    return owner.may_be(Type::dict) ? unknown() : by_receiver(owner, node.text);
   }
 
   ResultType subscript(const Node& node) {
@@ -172,13 +175,20 @@ class Prover {
     const ResultType receiver = prove(callee.children[0]);
     if (callee.text == "isoformat" && receiver.types == of({Type::date}).types)
       return receiver;  // Both are written alike.
-    ResultType result = by_receiver(receiver, callee.text);
-    if (callee.text == "strftime" && has_literal) {
-      const std::string& format = arguments[0].text;
-      result.is_plain_text = !format.starts_with("%Y-%m-%d") && !format.starts_with("%F");
-      if (format == "%Y-%m-%d" || format == "%F") return of({Type::date});
+    if (callee.text == "strftime" && has_literal) return written_by(arguments[0].text);
+    return by_receiver(receiver, callee.text);
+  }
+
+  // A sample shows whether a format writes a date, a date and time, or neither.
+  ResultType written_by(const std::string& format) {
+    const std::string sample = strftime(make_moment(Type::datetime, {2001, 11, 12, 13, 14, 15, 0, &utc}), format);
+    try {
+      const Value moment = sample.starts_with("2001-") ? fromisoformat(samples_.heap, Type::datetime, sample) : Value();
+      if (moment.is_given()) return of({sample.size() == 10 ? Type::date : Type::datetime});
+    } catch (const Exception&) {
+      return of({Type::text});
     }
-    return result;
+    return {of({Type::text}).types, nullptr, true};
   }
 
   // The functions whose result depends on their arguments.

@@ -38,8 +38,10 @@ class Parser {
   class Depth {
    public:
     Depth(Parser& parser, size_t brackets) : parser_(parser), brackets_(brackets) {
-      if (++parser.depth_ > 2 * max_expression_height) parser.too_deep();
       parser.at_.open_brackets += brackets;
+      if (parser.at_.open_brackets > max_brackets)
+        parser.at_.fail(fmt::format("brackets are nested more than {} deep", max_brackets));
+      if (++parser.depth_ > max_expression_height) parser.too_deep();
     }
     Depth(const Depth&) = delete;
     Depth& operator=(const Depth&) = delete;
@@ -54,7 +56,7 @@ class Parser {
   };
 
   [[noreturn]] void too_deep() const {
-    at_.fail(fmt::format("the expression is nested more than {} deep", max_expression_height));
+    at_.fail(fmt::format("the expression chains or nests more than {} operations", max_expression_height));
   }
 
   void skip_lines() {

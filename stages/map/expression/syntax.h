@@ -48,7 +48,8 @@ struct Node {
 };
 
 inline constexpr size_t max_expression_bytes = size_t{1} << 20;
-inline constexpr size_t max_expression_height = 200;
+inline constexpr size_t max_expression_height = 1000;
+inline constexpr size_t max_brackets = 200;
 
 // Raises for a syntax error, and for syntax that is not supported.
 [[nodiscard]] Node parse(std::string_view source);

@@ -12,8 +12,8 @@ namespace {
 
 namespace chrono = std::chrono;
 
-constexpr int64_t first_day = -719'162;  // Of the year 1.
-constexpr int64_t last_day = 2'932'896;
+constexpr int64_t first_instant = -719'162 * micros_per_day;  // Of the year 1.
+constexpr int64_t end_of_time = 2'932'897 * micros_per_day;
 
 int64_t days_since_1970(int64_t year, int64_t month, int64_t day) {
   const chrono::year_month_day date(chrono::year(static_cast<int>(year)), chrono::month(static_cast<unsigned>(month)),
@@ -97,8 +97,7 @@ Value make_moment(Type type, const Fields& fields) {
 }
 
 Value make_datetime(__int128_t micros, const Timezone* zone) {
-  if (micros < first_day * micros_per_day || micros >= (last_day + 1) * micros_per_day)
-    raise("the date is outside the years 1 to 9999");
+  if (micros < first_instant || micros >= end_of_time) raise("the date is outside the years 1 to 9999");
   return {Type::datetime, static_cast<int64_t>(micros), zone};
 }
 

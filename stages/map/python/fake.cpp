@@ -7,8 +7,11 @@
 #include "engine/base/hash.h"
 #include "engine/base/unicode.h"
 #include "stages/map/python/builtins.h"
+#include "stages/map/python/calendar.h"
 #include "stages/map/python/collections.h"
+#include "stages/map/python/comparison.h"
 #include "stages/map/python/spelling.h"
+#include "stages/map/python/text.h"
 
 namespace distributary::python {
 namespace {
@@ -157,6 +160,43 @@ Value random_element(Runtime& runtime, Args args) {
   return items[runtime.fake_random().below(items.size())];
 }
 
+Value text(Runtime& runtime, Args args) {
+  const auto longest = static_cast<size_t>(std::max<int64_t>(as_int_or(args[0], 200), 1));
+  const std::string_view sentences = from_pattern(runtime, "<sentence> <sentence> <sentence>").text();
+  return sentences.size() <= longest
+             ? borrowed(sentences)
+             : runtime.heap->text(std::string(strip_spaces(sentences.substr(0, longest - 1))) + '.');
+}
+
+Value password(Runtime& runtime, Args args) {
+  constexpr std::string_view letters = "abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789!#$%&*+";
+  std::string text = padded("", " ", as_int_or(args[0], 10), 0);
+  for (char& letter : text) letter = letters[runtime.fake_random().below(letters.size())];
+  return runtime.heap->text(text);
+}
+
+Value random_number(Runtime& runtime, Args args) {
+  const int64_t digits = as_int_or(args[0], 9);
+  if (digits < 1 || digits > 18) raise("digits must be from 1 to 18");
+  return integer(
+      std::stoll(std::string(from_pattern(runtime, padded(is_true(args[1]) ? "%" : "#", "#", 0, digits - 1)).text())));
+}
+
+// Ages count from a fixed year, so that a seed gives the same dates next year.
+Value date_of_birth(Runtime& runtime, Args args) {
+  const int64_t youngest = std::clamp<int64_t>(as_int_or(args[0], 0), 0, 1000);
+  const int64_t oldest = std::clamp<int64_t>(as_int_or(args[1], 115), youngest, 1000);
+  const int64_t first = make_moment(Type::date, {2025 - oldest}).integer;
+  const auto days = static_cast<uint64_t>(make_moment(Type::date, {2026 - youngest}).integer - first);
+  return {Type::date, first + static_cast<int64_t>(runtime.fake_random().below(days))};
+}
+
+Value date(Runtime& runtime, Args args) {
+  constexpr uint64_t days_to_2025 = 20'089;
+  const Value day{Type::date, static_cast<int64_t>(runtime.fake_random().below(days_to_2025))};
+  return runtime.heap->text(strftime(day, args[0].is_given() ? as_text(args[0]) : "%Y-%m-%d"));
+}
+
 Value seed_instance(Runtime& runtime, Args args) {
   runtime.fake_seeded_by_hand.reset();
   if (args[0].is_given()) runtime.fake_seeded_by_hand.emplace(hash_of(str(args[0])));
@@ -208,7 +248,11 @@ void add_fake(Builtins& builtins) {
       provider<"https://<_last>.example/">("fake.url"),
       provider<"<noun>">("fake.word"),
       provider<"<sentence>">("fake.sentence"),
-      provider<"<sentence> <sentence> <sentence>">("fake.text"),
+      {"fake.text", "max_nb_chars?", Type::text, text, Effect::random},
+      {"fake.password", "length?", Type::text, password, Effect::random},
+      {"fake.random_number", "digits? fix_len?", Type::integer, random_number, Effect::random},
+      {"fake.date_of_birth", "minimum_age? maximum_age?", Type::date, date_of_birth, Effect::random},
+      {"fake.date", "pattern?", Type::text, date, Effect::random},
       {"fake.numerify", "text", Type::text, fill_in<"#%">, Effect::random},
       {"fake.lexify", "text", Type::text, fill_in<"?">, Effect::random},
       {"fake.bothify", "text", Type::text, fill_in<"#%?">, Effect::random},
