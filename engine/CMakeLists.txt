@@ -3,6 +3,7 @@ find_package(simdjson REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET GLOBAL libisal)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-uc)
+find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel moodycamel REQUIRED)
 
@@ -12,4 +13,4 @@ target_include_directories(distributary_engine PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(distributary_engine SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} PRIVATE ${CONCURRENTQUEUE_INCLUDE_DIR})
 target_link_libraries(distributary_engine
   PUBLIC fmt::fmt
-  PRIVATE TBB::tbb simdjson::simdjson PkgConfig::isal PkgConfig::zstd PkgConfig::icu)
+  PRIVATE TBB::tbb simdjson::simdjson PkgConfig::isal PkgConfig::zstd PkgConfig::icu ${CCTZ_LIBRARY})

@@ -12,6 +12,7 @@
 #include "engine/json/strings.h"
 #include "engine/singer/message_rules.h"
 #include "graphs/catalog_entry.h"
+#include "graphs/job_builder.h"
 #include "stages/archive/archive.h"
 
 namespace distributary {
@@ -91,12 +92,13 @@ class CatalogSink final : public Sink {
 
 }  // namespace
 
-Json discover(const std::vector<std::string>& inputs, const RunControls& controls) {
+Json discover(const std::vector<std::string>& inputs, InputFormat format, const RunControls& controls) {
   Job job;
+  if (format != InputFormat::singer) read_bare_records(job, format, default_bare_stream, {});
   job.sink = std::make_unique<CatalogSink>(controls);
   FileClaims claims;
   Summary summary;
-  replay(job, open_archive(inputs, controls.chunk_bytes, claims), claims, controls, summary);
+  replay(job, open_archive(inputs, format, controls.chunk_bytes, claims), claims, controls, summary);
   return static_cast<const CatalogSink&>(*job.sink).catalog(summary);
 }
 

@@ -10,6 +10,6 @@
 namespace distributary {
 
 // `inputs` are as in RunRequest. Throws an Error at the first bad line.
-[[nodiscard]] Json discover(const std::vector<std::string>& inputs, const RunControls& controls);
+[[nodiscard]] Json discover(const std::vector<std::string>& inputs, InputFormat format, const RunControls& controls);
 
 }  // namespace distributary

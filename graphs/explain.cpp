@@ -77,7 +77,9 @@ std::string explain_graph(const Job& job) {
     return fmt::format("  {:<8}  {:<9}  {}\n", lane, name, what);
   };
   std::string text =
-      "Graph\n" + node("serial", "read", "chunks of whole lines") + node("parallel", "parse", "Singer messages");
+      "Graph\n" + node("serial", "read", "chunks of whole lines") +
+      node("parallel", "parse",
+           job.format == InputFormat::singer ? "Singer messages" : "bare records of stream " + quote(job.bare_stream));
   for (const PlacedStage& placed : job.stages) {
     text +=
         node("parallel", placed.name,

@@ -58,13 +58,24 @@ void read_stages(Options& root, Job& job) {
   for (const Setting& item : stages.children) add_stage(root, item, job);
 }
 
+void infer_missing_schemas(Job& job, const std::vector<std::string>& keys) {
+  job.missing_schema = Schema::to_infer(keys);
+  job.stages.push_back({make_infer_schema(), "infer", "", {}});
+}
+
 void read_input(Options& input, Job& job) {
-  input.index_in("format", {"singer"});
+  const InputFormat format = input.choice<InputFormat>("format", input_format_names).value_or(InputFormat::singer);
   const bool infers = input.index_in("missing_schema", {"fail", "infer"}) == 1U;
   const std::optional<std::vector<std::string>> keys = input.texts("key_properties");
-  if (infers) {
-    job.missing_schema = Schema::to_infer(keys.value_or(std::vector<std::string>()));
-    job.stages.push_back({make_infer_schema(), "infer", input.place(), {}});
+  const std::optional<std::string> stream = input.text("stream");
+  if (stream && stream->empty()) input.refuse("stream", "\"stream\" is empty", "give it a name, or leave it out");
+  if (format != InputFormat::singer) {
+    read_bare_records(job, format, stream.value_or(default_bare_stream), keys.value_or(std::vector<std::string>()));
+  } else if (stream) {
+    input.refuse("stream", "\"stream\" only applies to bare records, as Singer messages name their own",
+                 "remove it, or set format to jsonl or json");
+  } else if (infers) {
+    infer_missing_schemas(job, keys.value_or(std::vector<std::string>()));
   } else if (keys) {
     input.refuse("key_properties", "\"key_properties\" only applies to streams that have no SCHEMA",
                  "remove it, or set missing_schema: infer");
@@ -79,6 +90,12 @@ void read_output(Options& output, const std::optional<std::string>& output_path,
 }
 
 }  // namespace
+
+void read_bare_records(Job& job, InputFormat format, std::string stream, const std::vector<std::string>& keys) {
+  job.format = format;
+  job.bare_stream = std::move(stream);
+  infer_missing_schemas(job, keys);
+}
 
 Job build_job(const Setting& pipeline, const std::optional<std::string>& output_path) {
   OptionsReader reader;

@@ -44,7 +44,7 @@ std::unique_ptr<Source> Pipeline::open_inputs(const Job& job, const RunRequest& 
   for (const PlacedStage& placed : job.stages) {
     for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
   }
-  return open_archive(request.inputs, request.controls.chunk_bytes, claims);
+  return open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims);
 }
 
 void Pipeline::run(const RunRequest& request, Summary& summary) const {
@@ -78,7 +78,8 @@ std::string Pipeline::explain(const RunRequest& request) const {
   job.rehearsal = true;
   FileClaims claims;
   Summary summary;
-  replay(job, open_archive(request.inputs, request.controls.chunk_bytes, claims), claims, request.controls, summary);
+  replay(job, open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims), claims, request.controls,
+         summary);
   return explain_graph(job) + explain_streams(summary, schemas);
 }
 

@@ -1,6 +1,5 @@
 find_package(Boost REQUIRED CONFIG)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-find_library(CCTZ_LIBRARY cctz REQUIRED)
 
 # Each folder is a library of its own that links the engine and no other stage.
 add_library(distributary_stages INTERFACE)
@@ -15,5 +14,4 @@ foreach(stage IN LISTS entries)
 endforeach()
 
 target_link_libraries(distributary_archive PRIVATE PkgConfig::isal PkgConfig::zstd)
-target_link_libraries(distributary_add_time PRIVATE ${CCTZ_LIBRARY})
 target_link_libraries(distributary_map PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::icu)

@@ -100,12 +100,10 @@ void Emitter::emit(Chunk& chunk) {
   summary_.written += results.written;
   summary_.filtered += results.filtered;
   summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
-  for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.input->place(tally.first_line));
-  if (results.failure) throw results.failure->error.at(chunk.input->place(results.failure->line));
+  for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.place(tally.first_line));
+  if (results.failure) throw results.failure->error.at(chunk.place(results.failure->line));
   if (chunk.read_failure && !results.cut) {
-    throw chunk.read_failure->at(chunk.input   ? chunk.input->place(results.lines)
-                                 : chunk.batch ? chunk.batch->place
-                                               : "");
+    throw chunk.read_failure->at(chunk.input ? chunk.place(results.lines) : chunk.batch ? chunk.batch->place : "");
   }
   chunk.input->count_lines(results.lines);
   controls_.progress(summary_);
@@ -132,9 +130,8 @@ void Emitter::act_on(const Chunk& chunk, const Event& event) {
     warn_once(warning->problem);
   } else if (const auto* rejection = std::get_if<Rejection>(&event.what)) {
     activations_.on(*rejection);
-    if (rejection->may_be_unnoticed_schema) note(possible_schema, 1, chunk.input->place(event.line));
-    if (summary_.rejected++ == 0)
-      first_rejection_ = Problem{rejection->problem.cause, "", chunk.input->place(event.line)};
+    if (rejection->may_be_unnoticed_schema) note(possible_schema, 1, chunk.place(event.line));
+    if (summary_.rejected++ == 0) first_rejection_ = Problem{rejection->problem.cause, "", chunk.place(event.line)};
   }
 }
 

@@ -42,7 +42,7 @@ void Feed::resume(Chunk& cut, const std::vector<Chunk*>& read_ahead) {
   cut.input_bytes = 0;
   put_back(cut);
   if (std::optional<BatchFiles>& batch = cut.results.batch) {
-    batch->place = cut.input->place(0);
+    batch->place = cut.place(0);
     pending_.emplace_front().piece.batch = std::make_shared<BatchFiles>(std::move(*batch));
   }
 }

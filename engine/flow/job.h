@@ -14,6 +14,7 @@
 #include "engine/base/error.h"
 #include "engine/schema/schema.h"
 #include "engine/stage/sink.h"
+#include "engine/stage/source.h"
 #include "engine/stage/stage.h"
 
 namespace distributary {
@@ -22,6 +23,8 @@ namespace distributary {
 struct Job {
   std::vector<PlacedStage> stages;
   std::unique_ptr<Sink> sink;
+  InputFormat format = InputFormat::singer;
+  std::string bare_stream;                 // The stream of the records, unless the format is Singer.
   SchemaPtr missing_schema;                // Given to a stream that has had no SCHEMA. Null makes its records bad.
   std::optional<std::string> reject_file;  // Without one, the first bad record ends the run.
   bool rehearsal = false;                  // Write neither the reject file nor what stages keep between runs.

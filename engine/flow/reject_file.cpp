@@ -38,7 +38,7 @@ void RejectFile::write(const Chunk& chunk) const {
     const auto* rejection = std::get_if<Rejection>(&event.what);
     if (rejection == nullptr) continue;
     Json entry = Json::object({{"file", chunk.input->name()},
-                               {"line", Json::integer(chunk.input->line(event.line))},
+                               {"line", Json::integer(chunk.line_number(event.line))},
                                {"reason", rejection->problem.cause},
                                {"text", rejection->text}});
     if (!is_utf8(rejection->text)) entry.set("hex", to_hex(rejection->text));

@@ -40,8 +40,13 @@ void Worker::process(Chunk& chunk) {
   record_.chunk = &chunk;
   record_.line = 0;
   pass_ = ++record_.epoch;
-  batch_stream_ = nullptr;
-  if (chunk.batch) start_batch(*chunk.batch);
+  bare_stream_ = nullptr;
+  chunk.encoded->read_to = chunk.start;
+  if (chunk.batch) {
+    expect_bare_records(chunk.batch->source, chunk.batch->envelope);
+  } else if (state_.job.format != InputFormat::singer) {
+    expect_bare_records(state_.job.bare_stream, "{}");
+  }
 
   // A failure does not stop the loop: it may rest on a wrong guess, and then the ledger needs the SCHEMAs after it.
   const bool known_utf8 = is_utf8(chunk.text.view().substr(chunk.start));
@@ -59,7 +64,7 @@ void Worker::process(Chunk& chunk) {
   if (!known_utf8 && !is_utf8(rest_of_line(line))) [[unlikely]] {
     const std::string_view text = rest_of_line(line);
     Message message;
-    if (batch_stream_ == nullptr) reader_.read(skip_blanks_and_marks(line), message, record_.row, record_.envelope);
+    if (bare_stream_ == nullptr) reader_.read(skip_blanks_and_marks(line), message, record_.row, record_.envelope);
     reject_damaged(explain_encoding(text), text, message.type);
     return line + text.size();
   }
@@ -71,12 +76,12 @@ void Worker::process(Chunk& chunk) {
 [[gnu::always_inline]] inline const char* Worker::read_message(const char* line, const char* at) {
   Message message;
   const char* end = nullptr;
-  if (batch_stream_ == nullptr) [[likely]] {
+  if (bare_stream_ == nullptr) [[likely]] {
     end = reader_.read(at, message, record_.row, record_.envelope);
   } else if (*at == '{') {
-    message = {MessageType::record, true, batch_stream_};
+    message = {MessageType::record, true, bare_stream_};
     record_.row.clear();
-    end = reader_.scanner().value(at, batch_stream_->root, record_.row);
+    end = reader_.scanner().value(at, bare_stream_->root, record_.row);
   }
   // Archives that were joined without a newline have two messages on one line.
   const char* next = end == nullptr || *end == '\n' ? end : skip_blanks_and_marks(end);
@@ -99,6 +104,7 @@ void Worker::process(Chunk& chunk) {
   }
   if (reader_.scanner().non_finite() != non_finite_counted_) [[unlikely]]
     count_non_finite();
+  if (!failed()) record_.chunk->encoded->read_to = static_cast<size_t>(end - record_.chunk->text.data());
   return next;
 }
 
@@ -107,12 +113,12 @@ std::string_view Worker::rest_of_line(const char* at) const {
   return rest.substr(0, rest.find('\n'));
 }
 
-void Worker::start_batch(const BatchFiles& batch) {
-  batch_stream_ = &reader_.stream_named(batch.source);
-  batch_envelope_.clear();
-  batch_envelope_.append(batch.envelope + '\n');
+void Worker::expect_bare_records(const std::string& stream, const std::string& envelope) {
+  bare_stream_ = &reader_.stream_named(stream);
+  bare_envelope_.clear();
+  bare_envelope_.append(envelope + '\n');
   Message none;
-  reader_.read(batch_envelope_.data(), none, record_.row, record_.envelope);
+  reader_.read(bare_envelope_.data(), none, record_.row, record_.envelope);
 }
 
 void Worker::count_non_finite() {
@@ -261,7 +267,7 @@ Problem Worker::explain_missing_schema(const InputStream& stream, MessageType ty
 void Worker::reject_damaged(Problem problem, std::string_view text, MessageType type) {
   non_finite_counted_ = reader_.scanner().non_finite();
   if (text.ends_with('\r')) text.remove_suffix(1);
-  if (batch_stream_ != nullptr) return reject_message(std::move(problem), text, *batch_stream_);
+  if (bare_stream_ != nullptr) return reject_message(std::move(problem), text, *bare_stream_);
   Suspicion suspicion = suspect(text, type);
   if (suspicion.schema && state_.job.reject_file) {
     if (suspicion.streams.empty()) {
@@ -280,7 +286,7 @@ void Worker::reject_message(Problem problem, std::string_view text, const InputS
 void Worker::reject(Rejection rejection) {
   if (failed()) return;
   if (state_.job.reject_file) {
-    rejection.version = version_in(batch_stream_ != nullptr ? batch_envelope_.view() : rejection.text);
+    rejection.version = version_in(bare_stream_ != nullptr ? bare_envelope_.view() : rejection.text);
     record_.report(std::move(rejection));
   } else {
     fail(Error::data(std::move(rejection.problem)));

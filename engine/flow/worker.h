@@ -38,7 +38,7 @@ class Worker {
   const char* read_message(const char* line, const char* at);
   [[nodiscard]] std::string_view rest_of_line(const char* at) const;
 
-  void start_batch(const BatchFiles& batch);
+  void expect_bare_records(const std::string& stream, const std::string& envelope);
   void count_non_finite();
   void on_record(const InputStream& stream, std::string_view text);
   void on_other_message(const Message& message, std::string_view text);
@@ -66,8 +66,8 @@ class Worker {
   uint64_t non_finite_counted_ = 0;
   std::vector<Routes> routes_;                       // By InputStream::index.
   std::unordered_map<uint64_t, SchemaPtr> schemas_;  // By the hash of their message.
-  const InputStream* batch_stream_ = nullptr;
-  Buffer batch_envelope_;
+  const InputStream* bare_stream_ = nullptr;         // Set when the lines are records with no message around them.
+  Buffer bare_envelope_;
 };
 
 }  // namespace distributary

@@ -58,7 +58,8 @@ Problem explain_encoding(std::string_view line) {
 Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Fault& fault) {
   if (looks_like_utf16(line)) return utf16();
   if (line.starts_with("[{") || line.substr(0, line.find_last_not_of(" \t\r") + 1) == "[" || line.starts_with("[ {")) {
-    return {"this is a JSON array, but the input must have one object on each line", "convert it: jq -c '.[]' FILE"};
+    return {"this is a JSON array, but the input must have one object on each line",
+            "set input.format to json if it holds bare records, or convert it: jq -c '.[]' FILE"};
   }
   if (line.size() > 262 && line.substr(257, 5) == "ustar")
     return {"this is a tar file", "unpack it, or pipe it in: tar -xOf FILE"};
@@ -71,7 +72,8 @@ Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Faul
             fmt::format("remove the line{}", or_set_aside)};
   }
   if (line.find_first_not_of(" \t\r", 1) == std::string_view::npos) {
-    return {"the JSON is pretty-printed, but the input must have one object on each line", "convert it: jq -c . FILE"};
+    return {"the JSON is pretty-printed, but the input must have one object on each line",
+            "set input.format to json if it holds bare records, or convert it: jq -c . FILE"};
   }
   const auto offset = static_cast<size_t>(fault.at - line.data());
   if (line.find_first_not_of('\r', offset) == std::string_view::npos) {

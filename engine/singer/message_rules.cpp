@@ -67,7 +67,7 @@ std::optional<Problem> check_message(const Message& message, const Row& record, 
   switch (message.type) {
     case MessageType::missing:
       return Problem{"this line has no \"type\" string, so it is not a Singer message",
-                     R"(each record must be wrapped, as in {"type":"RECORD","stream":"...","record":{...}})"};
+                     "if the lines are bare records, set input.format to jsonl (for discover, pass --format jsonl)"};
     case MessageType::unknown:
       return std::nullopt;
     case MessageType::state:

@@ -30,4 +30,10 @@ void Chunk::keep_lines(uint32_t count) {
   text.end_at(text.data() + end);
 }
 
+uint64_t Chunk::line_number(uint32_t line) const {
+  return input_lines.empty() ? input->lines_done() + line + 1 : input_lines[line];
+}
+
+std::string Chunk::place(uint32_t line) const { return input->name() + ':' + std::to_string(line_number(line)); }
+
 }  // namespace distributary

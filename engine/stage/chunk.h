@@ -23,6 +23,7 @@ namespace distributary {
 
 struct Chunk;
 class FieldWatch;
+class Source;
 
 struct Range {
   uint64_t begin;
@@ -32,22 +33,23 @@ struct Range {
 // One file or pipe.
 class Input {
  public:
-  explicit Input(std::string name) : name_(std::move(name)) {}
+  using Reopen = std::function<std::unique_ptr<Source>()>;
+
+  explicit Input(std::string name, Reopen reopen = nullptr) : name_(std::move(name)), reopen_(std::move(reopen)) {}
   virtual ~Input() = default;
 
   // Fills in the text of a chunk that its source handed out as a range. Runs on many workers at once.
   virtual void load(Chunk& /*chunk*/, Range /*range*/) const {}
 
-  // Only the emitter knows line numbers, as only it has seen every chunk before this one.
-  [[nodiscard]] std::string place(uint32_t line_in_chunk) const {
-    return name_ + ':' + std::to_string(line(line_in_chunk));
-  }
-  [[nodiscard]] uint64_t line(uint32_t line_in_chunk) const { return lines_done_ + line_in_chunk + 1; }
   [[nodiscard]] const std::string& name() const { return name_; }
+  // Gives the same text once more, on any thread. Empty for a pipe.
+  [[nodiscard]] const Reopen& reopen() const { return reopen_; }
+  [[nodiscard]] uint64_t lines_done() const { return lines_done_; }
   void count_lines(uint32_t lines) { lines_done_ += lines; }
 
  private:
   std::string name_;
+  Reopen reopen_;
   uint64_t lines_done_ = 0;
 };
 
@@ -64,6 +66,9 @@ class Encoded {
   virtual void add_other(std::string_view message) = 0;
   // The chunk is complete. This is the last chance to do work in parallel.
   virtual void seal(const Chunk& /*chunk*/) {}
+
+  // Where in the chunk's text the last well-formed message ended. The worker keeps it.
+  size_t read_to = 0;
 };
 
 // The records of a chunk that went to one stream under one schema. Other streams' records may lie between them.
@@ -173,6 +178,7 @@ struct Piece {
   size_t start = 0;                   // Text before this belongs to another chunk.
   uint64_t input_bytes = 0;           // As stored, for progress.
   std::optional<Error> read_failure;  // What stopped the source after this text.
+  std::vector<uint64_t> input_lines;  // The line number of each line of the text, and one more, if they differ.
 
   // Set by the engine.
   size_t sequence = 0;
@@ -191,6 +197,9 @@ struct Chunk : Piece {
 
   void recycle();
   void keep_lines(uint32_t count);
+  // Only the emitter knows line numbers, as only it has seen every chunk before this one.
+  [[nodiscard]] uint64_t line_number(uint32_t line) const;
+  [[nodiscard]] std::string place(uint32_t line) const;
 };
 
 }  // namespace distributary

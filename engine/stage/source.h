@@ -14,6 +14,9 @@
 
 namespace distributary {
 
+enum class InputFormat : uint8_t { singer, jsonl, json };
+inline const std::vector<std::string> input_format_names{"singer", "jsonl", "json"};
+
 class Source {
  public:
   // next() returns within about this long, with an empty chunk if need be, so that a slow pipe holds nothing up.

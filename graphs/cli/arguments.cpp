@@ -67,7 +67,13 @@ void add_discover(CLI::App& app, Arguments& arguments) {
       app.add_subcommand("discover", "Print a Singer catalog of an archive, to edit for the select stage");
   discover->footer("Example:\n  distributary discover archive.singer.gz > catalog.json");
   add_reading_options(*discover, arguments.request, about_archive);
-  discover->add_option("--format", "The format of the input")->check(CLI::IsMember({"singer"}))->type_name("FORMAT");
+  const auto set_format = [&arguments](const std::string& name) {
+    arguments.format =
+        static_cast<InputFormat>(std::ranges::find(input_format_names, name) - input_format_names.begin());
+  };
+  discover->add_option_function<std::string>("--format", set_format, "The format of the input; singer by default")
+      ->check(CLI::IsMember(input_format_names))
+      ->type_name("FORMAT");
   discover->callback([&arguments] { arguments.command = Arguments::Command::discover; });
 }
 

@@ -17,6 +17,7 @@ struct Arguments {
   std::string pipeline = {};
   std::vector<std::string> configs = {};  // Given in place of a pipeline, by Meltano.
   RunRequest request = {};
+  InputFormat format = InputFormat::singer;  // For discover, which has no pipeline to say it.
 };
 
 // Throws a configuration Error for bad usage.

@@ -29,17 +29,18 @@ void say_if_reading_terminal(const RunRequest& request, Console& console) {
     console.say("No input was named, so reading the terminal. Ctrl-D ends it.");
 }
 
-void print_catalog(RunRequest& request, Console& console) {
+void print_catalog(RunRequest& request, InputFormat format, Console& console) {
   connect(request.controls, console);
   say_if_reading_terminal(request, console);
-  const Json catalog = discover(request.inputs, request.controls);
+  const Json catalog = discover(request.inputs, format, request.controls);
   console.clear_progress();
   print(catalog.pretty());
 }
 
 void execute(Arguments arguments, Console& console) {
   if (arguments.command == Arguments::Command::print) return print(arguments.text);
-  if (arguments.command == Arguments::Command::discover) return print_catalog(arguments.request, console);
+  if (arguments.command == Arguments::Command::discover)
+    return print_catalog(arguments.request, arguments.format, console);
   const Pipeline pipeline =
       arguments.configs.empty() ? Pipeline::load(arguments.pipeline) : Pipeline::mapper(arguments.configs);
   if (arguments.command == Arguments::Command::validate) return console.say(arguments.pipeline + " is valid");

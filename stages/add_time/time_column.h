@@ -8,7 +8,7 @@
 #include "engine/base/arena.h"
 #include "engine/base/options.h"
 #include "engine/stage/stage.h"
-#include "stages/add_time/instant.h"
+#include "engine/time/instant.h"
 
 namespace distributary {
 

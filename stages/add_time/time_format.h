@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "stages/add_time/instant.h"
-#include "stages/add_time/zone.h"
+#include "engine/time/instant.h"
+#include "engine/time/zone.h"
 
 namespace distributary {
 

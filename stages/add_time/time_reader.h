@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/base/options.h"
-#include "stages/add_time/instant.h"
-#include "stages/add_time/iso8601.h"
+#include "engine/time/instant.h"
+#include "engine/time/iso8601.h"
 #include "stages/add_time/time_format.h"
 
 namespace distributary {

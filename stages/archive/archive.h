@@ -12,7 +12,7 @@
 namespace distributary {
 
 // No arguments means stdin. Files are listed now, and opened when their turn comes.
-[[nodiscard]] std::unique_ptr<Source> open_archive(const std::vector<std::string>& arguments, size_t chunk_bytes,
-                                                   FileClaims& claims);
+[[nodiscard]] std::unique_ptr<Source> open_archive(const std::vector<std::string>& arguments, InputFormat format,
+                                                   size_t chunk_bytes, FileClaims& claims);
 
 }  // namespace distributary

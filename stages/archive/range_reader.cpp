@@ -9,8 +9,10 @@ namespace {
 
 class PlainFile final : public Input {
  public:
-  explicit PlainFile(File file)
-      : Input(file.name()), file_(std::move(file)), size_(static_cast<uint64_t>(file_.status().st_size)) {}
+  PlainFile(File file, Reopen reopen)
+      : Input(file.name(), std::move(reopen)),
+        file_(std::move(file)),
+        size_(static_cast<uint64_t>(file_.status().st_size)) {}
 
   [[nodiscard]] uint64_t size() const { return size_; }
 
@@ -78,8 +80,8 @@ class PlainFile final : public Input {
 
 class RangeReader final : public FileReader {
  public:
-  RangeReader(File file, size_t chunk_bytes)
-      : file_(std::make_shared<PlainFile>(std::move(file))), chunk_bytes_(chunk_bytes) {}
+  RangeReader(File file, Input::Reopen reopen, size_t chunk_bytes)
+      : file_(std::make_shared<PlainFile>(std::move(file), std::move(reopen))), chunk_bytes_(chunk_bytes) {}
 
   bool next(Chunk& chunk) override {
     if (offset_ == file_->size()) return false;
@@ -98,8 +100,8 @@ class RangeReader final : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> make_range_reader(File file, size_t chunk_bytes) {
-  return std::make_unique<RangeReader>(std::move(file), chunk_bytes);
+std::unique_ptr<FileReader> make_range_reader(File file, Input::Reopen reopen, size_t chunk_bytes) {
+  return std::make_unique<RangeReader>(std::move(file), std::move(reopen), chunk_bytes);
 }
 
 }  // namespace distributary

@@ -11,6 +11,6 @@
 
 namespace distributary {
 
-[[nodiscard]] std::unique_ptr<FileReader> make_range_reader(File file, size_t chunk_bytes);
+[[nodiscard]] std::unique_ptr<FileReader> make_range_reader(File file, Input::Reopen reopen, size_t chunk_bytes);
 
 }  // namespace distributary

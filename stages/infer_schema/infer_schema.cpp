@@ -41,7 +41,8 @@ class InferStep final : public Step {
     }
     if (std::exchange(epoch_, record.epoch) != record.epoch) entry_ = &ledger_.entry(record.chunk->notes, stream_.name);
     ShapePtr& shape = entry_->current;
-    if (!shape || !shape->covers(record.row.root())) {
+    if (shape != routed_shape_) covered_ = {};
+    if (!shape || (!covered_.cover(record.row) && !shape->covers(record.row.root(), covered_))) {
       // Until the chunk has its own copy, other threads are reading this one.
       if (!std::exchange(entry_->replaced, true))
         shape = shape ? std::make_shared<Shape>(*shape) : std::make_shared<Shape>();
@@ -80,6 +81,7 @@ class InferStep final : public Step {
   ShapeLedger::Entry* entry_ = nullptr;
   ShapePtr routed_shape_;
   uint64_t routed_revision_ = 0;
+  CoveredFields covered_;  // By routed_shape_, which only ever widens.
   Route* route_ = nullptr;
 };
 

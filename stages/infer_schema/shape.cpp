@@ -8,10 +8,12 @@
 namespace distributary {
 namespace {
 
-// Every property is nullable, so a null changes nothing; and a number's schema takes integers too.
-Kinds shown_by(Kind kind) {
-  if (kind == Kind::null) return {};
-  return kind == Kind::number ? Kinds{Kind::integer, Kind::number} : Kinds{kind};
+// Every property is nullable, so a null changes nothing. A number's schema takes integers too, and a string's times.
+Sorts shown_by(const Cell& value) {
+  if (value.kind == Kind::null) return 0;
+  if (LastDate none; is_time(value, none)) return time_sort;
+  return sort_of(value.kind) | (value.kind == Kind::number ? sort_of(Kind::integer) : 0) |
+         (value.kind == Kind::string ? time_sort : 0);
 }
 
 }  // namespace
@@ -27,24 +29,26 @@ size_t Shape::add_child(size_t parent, bool is_items, std::string_view name) {
   const size_t child = nodes_.size();
   const bool declared = nodes_[parent].declared && (is_items || declared_properties_ < max_properties);
   if (declared && !is_items) ++declared_properties_;
-  nodes_.push_back({parent, std::string(name), is_items, declared, {}, {}});
+  nodes_.push_back({parent, std::string(name), is_items, declared, 0, {}});
   (is_items ? nodes_[parent].items : nodes_[parent].members[std::string(name)]) = child;
   return child;
 }
 
-bool Shape::covers(const Cell& value, size_t node) const {
-  if (!shown_by(value.kind).within(nodes_[node].kinds)) return false;
+bool Shape::covers(const Cell& value, size_t node, CoveredFields& known) const {
+  if ((shown_by(value) & ~nodes_[node].sorts) != 0) return false;
+  known.add(value.field, nodes_[node].sorts);
   const bool is_items = value.kind == Kind::array;
   for (const Cell& child : Children(value)) {
-    const size_t known = find_child(node, is_items, child.field->name);
-    if (known == absent ? is_items || !settled_full_ : !covers(child, known)) return false;
+    const size_t own = find_child(node, is_items, child.field->name);
+    if (own == absent ? is_items || !settled_full_ : !covers(child, own, known)) return false;
   }
   return true;
 }
 
 bool Shape::widen(const Cell& value, size_t node) {
-  bool changed = !shown_by(value.kind).within(nodes_[node].kinds) && nodes_[node].declared;
-  nodes_[node].kinds |= shown_by(value.kind);
+  const Sorts shown = shown_by(value);
+  bool changed = (shown & ~nodes_[node].sorts) != 0 && nodes_[node].declared;
+  nodes_[node].sorts |= shown;
   const bool is_items = value.kind == Kind::array;
   for (const Cell& child : Children(value)) {
     size_t known = find_child(node, is_items, child.field->name);
@@ -70,20 +74,26 @@ void Shape::merge(const Shape& later) {
       if (own == absent && (node.is_items || declared_properties_ < max_properties))
         own = add_child(parent, node.is_items, node.name);
     }
-    if (own != absent) nodes_[own].kinds |= node.kinds;
+    if (own != absent) nodes_[own].sorts |= node.sorts;
   }
   settled_full_ = declared_properties_ == max_properties;
 }
 
 Json Shape::schema_of(size_t node) const {
   const Node& own = nodes_[node];
-  Json types = type_list(own.kinds);
+  const bool only_times = (own.sorts & (time_sort | sort_of(Kind::string))) == time_sort;
+  Kinds kinds = only_times ? Kinds{Kind::string} : Kinds();
+  for (const Kind kind : all_kinds) {
+    if ((own.sorts & sort_of(kind)) != 0) kinds |= {kind};
+  }
+  Json types = type_list(kinds);
   // Targets cannot make a column of nulls alone.
   if (types.items().empty()) types.items().emplace_back("string");
   types.items().emplace_back("null");
   Json schema = Json::object({{"type", std::move(types)}});
+  if (own.sorts == time_sort) schema.set("format", "date-time");
 
-  if (own.kinds.has(Kind::object) || node == 0) {
+  if (kinds.has(Kind::object) || node == 0) {
     std::vector<size_t> members;
     for (const auto& [name, member] : own.members) {
       if (nodes_[member].declared) members.push_back(member);

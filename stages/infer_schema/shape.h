@@ -11,6 +11,7 @@
 
 #include "engine/json/json.h"
 #include "engine/json/row.h"
+#include "stages/infer_schema/covered_fields.h"
 
 namespace distributary {
 
@@ -19,7 +20,8 @@ class Shape {
   // Later paths pass undeclared.
   static constexpr size_t max_properties = 1500;
 
-  [[nodiscard]] bool covers(const Cell& record) const { return covers(record, 0); }
+  // If it does, `known` learns what it can about the record's fields.
+  [[nodiscard]] bool covers(const Cell& record, CoveredFields& known) const { return covers(record, 0, known); }
   void widen(const Cell& record) { revision_ += widen(record, 0) ? 1U : 0U; }
   // Adds what `later` has seen, and forgets paths past the limit.
   void merge(const Shape& later);
@@ -37,14 +39,14 @@ class Shape {
     std::string name;
     bool is_items = false;
     bool declared = true;
-    Kinds kinds;
+    Sorts sorts = 0;
     std::map<std::string, size_t, std::less<>> members;
     size_t items = absent;
 
     bool operator==(const Node&) const = default;
   };
 
-  [[nodiscard]] bool covers(const Cell& value, size_t node) const;
+  [[nodiscard]] bool covers(const Cell& value, size_t node, CoveredFields& known) const;
   bool widen(const Cell& value, size_t node);
   [[nodiscard]] size_t find_child(size_t parent, bool is_items, std::string_view name) const;
   size_t add_child(size_t parent, bool is_items, std::string_view name);

@@ -96,7 +96,7 @@ def test_batches_are_counted_where_they_can_be_read():
 
 def test_discover_prints_nothing_when_it_fails():
     unknown_format = discover("--format", "csv", status=2)
-    assert "csv not in {singer}" in unknown_format.stderr
+    assert "csv not in {singer,jsonl,json}" in unknown_format.stderr
     damaged = discover(stdin=SHOP + b"oops\n", status=1)
     assert ":6: error: " in damaged.stderr
     assert unknown_format.stdout == damaged.stdout == b""

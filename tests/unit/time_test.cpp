@@ -7,7 +7,7 @@
 #include <string>
 
 #include "engine/base/error.h"
-#include "stages/add_time/iso8601.h"
+#include "engine/time/iso8601.h"
 #include "stages/add_time/time_column.h"
 #include "stages/add_time/time_format.h"
 #include "tests/unit/files.h"

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "stages/add_time/instant.h"
-#include "stages/add_time/zone.h"
+#include "engine/time/instant.h"
+#include "engine/time/zone.h"
 
 namespace distributary {
 
@@ -23,5 +23,18 @@ inline std::optional<Instant> parse_iso8601(std::string_view text, const Zone& d
   LastDate none;
   return parse_iso8601(text, default_zone, none);
 }
+
+// How strictly a text spells a point in time.
+enum class TimeSpelling : uint8_t {
+  none,
+  loose,    // `YYYY-MM-DDTHH:MM:SS` and an optional fraction, then `+HHMM` or no zone.
+  rfc3339,  // The same, then `Z` or `+HH:MM`.
+};
+
+// Whether a text is so plainly a time that a column's type may be inferred from it.
+[[nodiscard]] TimeSpelling time_spelling(std::string_view text, LastDate& last);
+
+// `YYYY-MM-DD` and nothing else, as days since 1970.
+[[nodiscard]] std::optional<int64_t> parse_iso_date(std::string_view text);
 
 }  // namespace distributary

@@ -1,4 +1,4 @@
-#include "stages/add_time/instant.h"
+#include "engine/time/instant.h"
 
 #include <array>
 

@@ -1,5 +1,6 @@
-#include "stages/add_time/iso8601.h"
+#include "engine/time/iso8601.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "engine/base/time_text.h"
@@ -18,6 +19,19 @@ bool starts_with_date_and_minute(const char* text) {
   const Vector16 excess = load16(text) - load16("0000-00-00T00:00");
   const uint32_t fitting = bits_of(excess <= Vector16{9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 0, 9, 9, 0, 9, 9});
   return fitting == 0xFFFF || ((fitting | separator_bit) == 0xFFFF && (text[10] == ' ' || text[10] == 't'));
+}
+
+// Whether `text` is `pattern`, in which a zero stands for any digit.
+bool has_form(std::string_view text, std::string_view pattern) {
+  return std::ranges::equal(
+      text, pattern, [](char byte, char wanted) { return wanted == '0' ? is_ascii_digit(byte) : byte == wanted; });
+}
+
+inline void read_date(const char* head, LastDate& last) {
+  if (std::memcmp(head, last.text.data(), last.text.size()) == 0) return;
+  std::memcpy(last.text.data(), head, last.text.size());
+  last.days =
+      Date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)}.days_since_1970();
 }
 
 [[gnu::noinline]] std::optional<Instant> in_zone(std::string_view text, Instant local, const Zone& default_zone) {
@@ -42,15 +56,38 @@ std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_
     text.remove_prefix(3);
     if (take(text, '.') || take(text, ',')) nanos = take_fraction(text, any_length).value_or(-1);
   }
-  if (std::memcmp(head, last.text.data(), last.text.size()) != 0) {
-    std::memcpy(last.text.data(), head, last.text.size());
-    last.days = Date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)}
-                    .days_since_1970();
-  }
+  read_date(head, last);
   const std::optional<int64_t> time = seconds_into_day(two_digits(head + 11), two_digits(head + 14), second, nanos);
   if (!last.days || !time || nanos < 0) return std::nullopt;
   const Instant local{*last.days * seconds_per_day + *time, nanos};
   return text == "Z" || text == "+00:00" ? local : in_zone(text, local, default_zone);
+}
+
+TimeSpelling time_spelling(std::string_view text, LastDate& last) {
+  constexpr size_t to_the_second = 19;
+  constexpr size_t longest = 35;
+  if (text.size() < to_the_second || text.size() > longest || text[10] != 'T' || (text[0] != '1' && text[0] != '2') ||
+      !starts_with_date_and_minute(text.data()) || !has_form(text.substr(16, 3), ":00")) {
+    return TimeSpelling::none;
+  }
+  read_date(text.data(), last);
+  if (!last.days || two_digits(&text[11]) > 23 || text[14] > '5' || text[17] > '5') return TimeSpelling::none;
+  text.remove_prefix(to_the_second);
+  if (take(text, '.') && !take_fraction(text, any_length)) return TimeSpelling::none;
+  if (text == "Z") return TimeSpelling::rfc3339;
+  if (text.empty()) return TimeSpelling::loose;
+  if (!take(text, '+') && !take(text, '-')) return TimeSpelling::none;
+  const bool has_colon = has_form(text, "00:00");
+  if ((!has_colon && !has_form(text, "0000")) || two_digits(text.data()) > 17 || text[text.size() - 2] > '5')
+    return TimeSpelling::none;
+  return has_colon ? TimeSpelling::rfc3339 : TimeSpelling::loose;
+}
+
+std::optional<int64_t> parse_iso_date(std::string_view text) {
+  if (!has_form(text, "0000-00-00")) return std::nullopt;
+  LastDate date;
+  read_date(text.data(), date);
+  return date.days;
 }
 
 }  // namespace distributary

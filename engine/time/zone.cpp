@@ -1,10 +1,10 @@
-#include "stages/add_time/zone.h"
+#include "engine/time/zone.h"
 
 #include <algorithm>
 
 #include "engine/base/time_text.h"
-#include "stages/add_time/instant.h"
-#include "stages/add_time/zone_names.h"
+#include "engine/time/instant.h"
+#include "engine/time/zone_names.h"
 
 namespace distributary {
 namespace {

@@ -1,4 +1,4 @@
-#include "stages/add_time/zone_names.h"
+#include "engine/time/zone_names.h"
 
 #include <array>
 #include <unordered_map>
