@@ -16,6 +16,8 @@ using StreamSchemas = std::map<std::string, SchemaPtr>;
 [[nodiscard]] std::unique_ptr<Sink> make_schema_collector(const Sink& real, StreamSchemas& schemas);
 
 [[nodiscard]] std::string explain_graph(const Job& job);
-[[nodiscard]] std::string explain_streams(const Summary& summary, const StreamSchemas& schemas);
+// `store` is null unless the output is tables.
+[[nodiscard]] std::string explain_streams(const Summary& summary, const StreamSchemas& schemas,
+                                          const TableStore* store);
 
 }  // namespace distributary

@@ -6,6 +6,7 @@
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "graphs/registry.h"
+#include "graphs/table_stages.h"
 #include "stages/infer_schema/infer_schema.h"
 
 namespace distributary {
@@ -82,11 +83,12 @@ void read_input(Options& input, Job& job) {
   }
 }
 
-void read_output(Options& output, const std::optional<std::string>& output_path, Job& job) {
+void read_output(Options& output, OutputRequest request, Job& job) {
   const std::optional<std::string> own_path = output.path("path");
+  if (!request.path) request.path = own_path;
   const std::optional<size_t> type = output.index_in("type", names_of(output_types()));
   if (!type && output.has("type")) output.excuse_other_keys();
-  job.sink = output_types()[type.value_or(0)].make(output, output_path ? output_path : own_path);
+  job.sink = output_types()[type.value_or(0)].make(output, request);
 }
 
 }  // namespace
@@ -97,13 +99,14 @@ void read_bare_records(Job& job, InputFormat format, std::string stream, const s
   infer_missing_schemas(job, keys);
 }
 
-Job build_job(const Setting& pipeline, const std::optional<std::string>& output_path) {
+Job build_job(const Setting& pipeline, const OutputRequest& output) {
   OptionsReader reader;
   Options& root = reader.open(pipeline);
   Job job;
   read_stages(root, job);
+  read_output(root.section("output"), output, job);
+  complete_table_stages(root, job);
   read_input(root.section("input"), job);
-  read_output(root.section("output"), output_path, job);
   Options& errors = root.section("errors");
   job.reject_file = errors.path("reject_file");
   if (job.reject_file == "-")

@@ -9,7 +9,7 @@
 namespace distributary {
 
 // Turns a pipeline file's settings into stages and a sink, touching no file. Throws every mistake found.
-[[nodiscard]] Job build_job(const Setting& pipeline, const std::optional<std::string>& output_path);
+[[nodiscard]] Job build_job(const Setting& pipeline, const OutputRequest& output);
 
 inline constexpr const char* default_bare_stream = "events";
 // Sets a job to read `jsonl` or `json` input. Call it once the job has its other stages.

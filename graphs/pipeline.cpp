@@ -15,9 +15,7 @@
 
 namespace distributary {
 
-Pipeline::Pipeline(Setting settings) : settings_(std::move(settings)) {
-  std::ignore = build_job(settings_, std::nullopt);
-}
+Pipeline::Pipeline(Setting settings) : settings_(std::move(settings)) { std::ignore = build_job(settings_, {}); }
 
 Pipeline Pipeline::parse(const std::string& text, const std::string& name) {
   return Pipeline(parse_settings(text, name));
@@ -50,7 +48,7 @@ std::unique_ptr<Source> Pipeline::open_inputs(const Job& job, const RunRequest& 
 void Pipeline::run(const RunRequest& request, Summary& summary) const {
   const auto start = std::chrono::steady_clock::now();
   FileClaims claims;
-  const Job job = build_job(settings_, request.output_path);
+  const Job job = build_job(settings_, request.output);
   const auto replay_inputs = [&] { replay(job, open_inputs(job, request, claims), claims, request.controls, summary); };
   if (!request.summary_path) return replay_inputs();
 
@@ -71,7 +69,7 @@ void Pipeline::run(const RunRequest& request, Summary& summary) const {
 }
 
 std::string Pipeline::explain(const RunRequest& request) const {
-  Job job = build_job(settings_, request.output_path);
+  Job job = build_job(settings_, request.output);
   if (request.inputs.empty()) return explain_graph(job);
   StreamSchemas schemas;
   job.sink = make_schema_collector(*job.sink, schemas);
@@ -80,7 +78,7 @@ std::string Pipeline::explain(const RunRequest& request) const {
   Summary summary;
   replay(job, open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims), claims, request.controls,
          summary);
-  return explain_graph(job) + explain_streams(summary, schemas);
+  return explain_graph(job) + explain_streams(summary, schemas, job.sink->tables().get());
 }
 
 }  // namespace distributary

@@ -13,8 +13,8 @@
 namespace distributary {
 
 struct RunRequest {
-  std::vector<std::string> inputs;          // Files, folders and globs. None, or `-`, is stdin.
-  std::optional<std::string> output_path;   // Overrides output.path.
+  std::vector<std::string> inputs;  // Files, folders and globs. None, or `-`, is stdin.
+  OutputRequest output;
   std::optional<std::string> summary_path;  // Written when the run fails too.
   RunControls controls;
 };

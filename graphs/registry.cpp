@@ -5,7 +5,9 @@
 #include "stages/add_time/add_time.h"
 #include "stages/flatten/flatten.h"
 #include "stages/jsonl_output/jsonl_output.h"
+#include "stages/manage_schema/manage_schema.h"
 #include "stages/map/map.h"
+#include "stages/postgres_output/postgres_output.h"
 #include "stages/select/select.h"
 #include "stages/singer_output/singer_output.h"
 #include "stages/split/split.h"
@@ -14,8 +16,9 @@ namespace distributary {
 
 std::span<const StageType> stage_types() {
   static constexpr std::array types{
-      StageType{"select", make_select},   StageType{"map", make_map},           StageType{"split", make_split},
-      StageType{"flatten", make_flatten}, StageType{"add_time", make_add_time},
+      StageType{"select", make_select},     StageType{"map", make_map},
+      StageType{"split", make_split},       StageType{"flatten", make_flatten},
+      StageType{"add_time", make_add_time}, StageType{"manage_schema", make_manage_schema},
   };
   return types;
 }
@@ -24,6 +27,7 @@ std::span<const OutputType> output_types() {
   static constexpr std::array types{
       OutputType{"singer", make_singer_output},
       OutputType{"jsonl", make_jsonl_output},
+      OutputType{"postgres", make_postgres_output},
   };
   return types;
 }

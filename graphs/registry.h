@@ -2,9 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "engine/base/options.h"
@@ -21,7 +19,7 @@ struct StageType {
 
 struct OutputType {
   std::string_view name;
-  std::unique_ptr<Sink> (*make)(Options& options, const std::optional<std::string>& path);
+  std::unique_ptr<Sink> (*make)(Options& options, const OutputRequest& request);
 };
 
 [[nodiscard]] std::span<const StageType> stage_types();

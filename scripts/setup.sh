@@ -5,9 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build pkg-config tzdata
   libcctz-dev libcli11-dev libconcurrentqueue-dev libfmt-dev libisal-dev libsimdjson-dev libspdlog-dev libtbb-dev
-  libboost-dev libicu-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
+  libboost-dev libicu-dev libpq-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
 )
-test_packages=(libgtest-dev python3 python3-venv)
+test_packages=(libgtest-dev postgresql python3 python3-venv)
 
 # install_packages NAME...: installs those that are missing, with apt.
 install_packages() {

@@ -1,5 +1,6 @@
 find_package(Boost REQUIRED CONFIG)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(PostgreSQL REQUIRED)
 
 # Each folder is a library of its own that links the engine and no other stage.
 add_library(distributary_stages INTERFACE)
@@ -14,4 +15,6 @@ foreach(stage IN LISTS entries)
 endforeach()
 
 target_link_libraries(distributary_archive PRIVATE PkgConfig::isal PkgConfig::zstd)
+target_link_libraries(distributary_manage_schema PRIVATE OpenSSL::Crypto)
+target_link_libraries(distributary_postgres_output PRIVATE PostgreSQL::PostgreSQL)
 target_link_libraries(distributary_map PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::icu)

@@ -112,9 +112,16 @@ std::string shorten_to(size_t max_bytes, std::string_view name) {
 
 std::string table_name(std::string_view stream) {
   constexpr size_t longest_postgres_name = 63;
-  std::string name = to_lower(stream);
-  std::ranges::replace(name, '-', '_');
-  return shorten_to(longest_postgres_name, name);
+  std::u32string letters = to_code_points(to_lower(stream));
+  // These would lead out of a folder, or are no text to a database.
+  const auto is_unsafe = [](char32_t letter) {
+    return letter < U' ' || letter == U'/' || letter == U'\\' || (letter >= 0xD800 && letter <= 0xDFFF);
+  };
+  const bool is_hidden = letters.empty() || letters[0] == U'.';
+  const bool is_safe = !is_hidden && std::ranges::none_of(letters, is_unsafe);
+  std::ranges::replace_if(letters, [&](char32_t letter) { return letter == U'-' || is_unsafe(letter); }, U'_');
+  if (letters.starts_with(U'.')) letters[0] = U'_';
+  return shorten_to(longest_postgres_name, to_utf8(letters) + (is_safe ? "" : hash_suffix(stream)));
 }
 
 }  // namespace distributary

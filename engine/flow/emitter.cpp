@@ -60,7 +60,7 @@ std::optional<Failure> Emitter::check(const Chunk& chunk) {
           line = event.line;
           if (const auto* sighting = std::get_if<Sighting>(&event.what)) sighting->watch->check(*sighting);
           if (const auto* checkpoint = std::get_if<Checkpoint>(&event.what)) checkpoint->pass();
-          if (const auto* activation = std::get_if<Activation>(&event.what)) {
+          if (const auto* activation = std::get_if<Activation>(&event.what); activation != nullptr && !sink_.tables()) {
             for (Deriver* deriver : derivers_) deriver->activate(activation->source);
             for (const Stream* stream : activation->recalled) {
               if (!admitted_[stream->id]) admit(*stream);

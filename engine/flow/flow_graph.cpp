@@ -69,6 +69,7 @@ class FlowGraph::Round {
           settle(round.graph_, flow::serial,
                  [this, &round, &ledger](Chunk* chunk, Settle::output_ports_type& settled) {
                    if (this == &round.settlers_.front() && round.set_aside(chunk)) return;
+                   if (ledger.must_redo_first(chunk->notes)) round.work(chunk);
                    ledger.settle(chunk->notes) ? std::get<0>(settled).try_put(chunk) : work_again.try_put(chunk);
                  }),
           work_again(round.graph_, flow::unlimited, [&round](Chunk* chunk) { return round.work(chunk); }) {
@@ -111,7 +112,8 @@ class FlowGraph::Round {
 
   void emit(Chunk* chunk) {
     if (owner_.controls_.cancelled != nullptr && *owner_.controls_.cancelled) {
-      throw Error::data({"the run was interrupted", "run it again; no output file was changed"});
+      throw Error::data({"the run was interrupted",
+                         "run it again; no output file was changed, and tables go on from their last commit"});
     }
     if (std::optional<Failure> failure = owner_.emitter_.check(*chunk)) {
       chunk->keep_lines(failure->line);

@@ -39,12 +39,14 @@ struct Summary {
   uint64_t written = 0;
   uint64_t filtered = 0;
   uint64_t rejected = 0;
+  uint64_t superseded = 0;
+  uint64_t already_loaded = 0;
   uint64_t input_bytes = 0;
   std::optional<uint64_t> total_input_bytes;
   std::vector<StreamCount> streams;  // In order of appearance. Filled in when the run ends.
   std::map<std::string, uint64_t> notices;
 
-  [[nodiscard]] uint64_t read() const { return written + filtered + rejected; }
+  [[nodiscard]] uint64_t read() const { return written + filtered + rejected + superseded + already_loaded; }
 };
 
 struct RunControls {

@@ -44,7 +44,7 @@ Planner::Segment Planner::segment(size_t stage, const Stream& stream) {
 
   Segment segment{{}, stream.schema};
   if (StageScope& scope = state_.scopes[stage]; !scope.passes_over(*stream.schema)) {
-    Bound bound = scope.stage().bind({scope.stage().deriver(), stream, fields_,
+    Bound bound = scope.stage().bind({scope.stage().deriver(), stream, fields_, shared_[stage],
                                       [this](const std::string& name) { return &last_writers_[name]; },
                                       [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); }});
     for (FieldWatch& watch : scope.watches()) {

@@ -47,6 +47,7 @@ class Planner {
 
   RunState& state_;
   FieldTable fields_;
+  std::map<size_t, std::shared_ptr<void>> shared_;  // By stage.
   std::vector<std::unique_ptr<Step>> steps_;
   std::map<std::pair<size_t, uint64_t>, Segment> segments_;
   std::unordered_map<uint64_t, Step*> sink_steps_;

@@ -1,5 +1,7 @@
 #include "engine/flow/replay.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "engine/flow/emitter.h"
@@ -29,10 +31,18 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
     emitter.send_deferred_activations();
   } catch (const Error& failure) {
     clean_up_after(failure, controls, [&] { emitter.close(graph.records_by_stream_id()); });
+    clean_up_after(failure, controls, [&] { job.sink->salvage(); });
+    job.sink->amend(summary);
     throw;
   }
   emitter.close(graph.records_by_stream_id());
   job.sink->commit();
+  job.sink->amend(summary);
+  if (summary.already_loaded != 0) {
+    controls.warn({fmt::format("{} of {} records were skipped, as their tables have had them from the same text before",
+                               summary.already_loaded, summary.read()),
+                   "pass --reload to load them again"});
+  }
 }
 
 void clean_up_after(const Error& failure, const RunControls& controls, const std::function<void()>& clean_up) {

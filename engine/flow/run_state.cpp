@@ -25,7 +25,8 @@ RunState::Destinations RunState::destinations_of(const std::string& source) {
   for (StageScope& scope : scopes) {
     for (const Renaming& before : std::exchange(destinations.names, {})) {
       const bool covered = scope.covers(before.name, before.rider);
-      destinations.may_be_split = destinations.may_be_split || (covered && scope.stage().deriver() != nullptr);
+      if (const Deriver* deriver = scope.stage().deriver(); covered && deriver != nullptr)
+        destinations.templates.push_back(deriver->name_template());
       for (const Renaming& after : covered ? scope.stage().rename(before.name) : std::vector{before}) {
         destinations.names.push_back({after.name, before.may_merge || after.may_merge, after.rider});
       }

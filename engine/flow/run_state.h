@@ -27,7 +27,7 @@ struct RunState {
   // What the stages make of a stream's name, before any split.
   struct Destinations {
     std::vector<Renaming> names;
-    bool may_be_split = false;
+    std::vector<std::string> templates = {};  // Of the splits that may apply.
   };
   Destinations destinations_of(const std::string& source);
 

@@ -177,7 +177,7 @@ void Worker::on_activation(const InputStream& stream, std::string_view text) {
   Activation activation{stream.name, tree_of(text), {}};
   activation.message.erase("type");
   activation.message.erase("stream");
-  if (route != nullptr) route->recall(activation.recalled);
+  if (route != nullptr && !state_.job.sink->tables()) route->recall(activation.recalled);
   record_.report(std::move(activation));
 }
 

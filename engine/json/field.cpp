@@ -7,6 +7,7 @@ namespace distributary {
 
 Field* FieldTable::add(Field* parent) {
   Field& field = fields_.emplace_back();
+  ++size_;
   field.next = field.first = &unexpected_;
   field.parent = parent;
   field.depth = parent == nullptr ? 0 : parent->depth + 1;

@@ -59,13 +59,16 @@ class FieldTable {
   Field* member(Field* parent, std::string_view name);
   Field* items(Field* parent) { return parent->items != nullptr ? parent->items : parent->items = add(parent); }
 
-  [[nodiscard]] size_t size() const { return fields_.size(); }
+  [[nodiscard]] size_t size() const { return size_; }
+  // In the order in which they were met.
+  [[nodiscard]] const Field& operator[](size_t index) const { return fields_[index]; }
 
  private:
   Field* add(Field* parent);
 
   Field unexpected_;  // Where `next` and `first` point until the scanner knows better.
   std::deque<Field> fields_;
+  size_t size_ = 0;  // A deque takes long to tell its own.
   HashIndex<Field> index_;
   Arena text_;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/hash.h"
+#include "engine/table/table.h"
 
 namespace distributary {
 namespace {
@@ -33,7 +34,7 @@ uint64_t hash_of_traits(const Schema::Traits& traits) {
   uint64_t hash = 2 * static_cast<uint64_t>(traits.knowledge) + (traits.keys_must_be_declared ? 1 : 0);
   for (const std::string& name : traits.removed_names) hash += hash_of(name);
   for (const std::string& name : traits.text_names) hash += 3 * hash_of(name);
-  return hash;
+  return traits.table ? hash + traits.table->fingerprint() : hash;
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 namespace distributary {
 
 class Schema;
+class Table;
 using SchemaPtr = std::shared_ptr<const Schema>;
 
 class Schema {
@@ -28,6 +29,7 @@ class Schema {
     std::set<std::string> removed_names = {};  // Flattening must not bring a column of such a name back.
     std::set<std::string> text_names = {};     // Flattening turns these properties into text, and never opens them.
     bool keys_must_be_declared = false;        // By the time that the stream reaches the sink.
+    std::shared_ptr<const Table> table = {};   // Set by manage_schema.
   };
 
   // `message` holds every member of the SCHEMA message but `type` and `stream`.

@@ -3,9 +3,11 @@
 // A worker guesses that nothing has changed since the last chunk that was settled, and notes what it assumed and what
 // its own chunk changed. settle() then sees those notes in input order. If a guess was wrong, it writes in the truth,
 // and the chunk is processed again, in parallel with the rest. Ledgers are settled in pipeline order, so what a chunk
-// changes in one may depend on earlier ledgers, but must be recoverable from a wrong guess in its own.
+// changes in one may depend on earlier ledgers, but must be recoverable from a wrong guess in its own. A ledger that
+// cannot promise that has a wrong chunk processed again before it is settled, which holds up the chunks after it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -40,7 +42,9 @@ class LedgerNotes {
 class Ledger {
  public:
   virtual ~Ledger() = default;
-  // Called serially, in input order. Returns whether the chunk's guesses were right.
+  // Both are called serially, in input order.
+  [[nodiscard]] virtual bool must_redo_first(LedgerNotes& /*notes*/) const { return false; }
+  // Returns whether the chunk's guesses were right.
   virtual bool settle(LedgerNotes& notes) = 0;
 };
 
@@ -78,6 +82,21 @@ class StreamLedger : public Ledger {
     }
     page.settled = true;
     return right;
+  }
+
+ protected:
+  template <class Visit>
+  void for_each_settled(const Visit& visit) const {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [stream, value] : settled_) visit(value);
+  }
+
+  [[nodiscard]] bool has_wrong_guess(LedgerNotes& notes) const {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(page_of(notes).entries, [this](const auto& guess) {
+      const auto truth = settled_.find(guess.first);
+      return truth != settled_.end() && !guessed_right(guess.second, truth->second);
+    });
   }
 
  private:

@@ -12,6 +12,7 @@
 #include "engine/json/row.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/stream.h"
+#include "engine/table/table.h"
 
 namespace distributary {
 
@@ -23,6 +24,9 @@ struct Record {
   Row row;
   Row envelope;   // The message's members other than `type`, `stream` and `record`.
   Arena scratch;  // For text that steps make; cleared for each record.
+  // What manage_schema makes of the row, for a table output.
+  std::vector<Value> values;
+  bool is_deletion = false;
 
   Route* route = nullptr;
   Chunk* chunk = nullptr;
@@ -102,6 +106,7 @@ class Route {
 
   // The stream as it is at the end of the route; the name is the same all along.
   [[nodiscard]] const Stream& stream() const { return *stream_; }
+  [[nodiscard]] uint32_t stream_id() const { return id_; }
   // What Sink::label gave for the stream, padded.
   [[nodiscard]] std::string_view label() const { return label_; }
   // The current record's place in the chunk's runs. For sinks.

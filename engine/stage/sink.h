@@ -6,7 +6,9 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/io/file_claims.h"
 #include "engine/json/json.h"
@@ -15,6 +17,23 @@
 #include "engine/stage/stream.h"
 
 namespace distributary {
+
+class TableStore;
+struct Summary;
+
+// What the command line says about the output.
+struct OutputRequest {
+  std::optional<std::string> path = {};  // Overrides output.path.
+  bool reload = false;                   // Tables take what they have had before.
+  std::optional<std::string> load_id = {};
+};
+
+// The streams that this pipeline derives from one stream of the input.
+struct SplitFamily {
+  std::string source;
+  std::string unsplit_name;
+  std::vector<std::string> templates;
+};
 
 // For a sink that only wants schemas and counts.
 struct DiscardRecord final : Step {
@@ -26,6 +45,8 @@ class Sink {
   virtual ~Sink() = default;
 
   [[nodiscard]] virtual std::string describe() const = 0;
+  // Null unless it writes tables.
+  [[nodiscard]] virtual std::shared_ptr<TableStore> tables() const { return nullptr; }
   // Whether a BATCH message can stand for its records in this output.
   [[nodiscard]] virtual bool takes_batches() const { return false; }
   // The same for one message, in an output that otherwise wants the records.
@@ -46,9 +67,15 @@ class Sink {
   // A stream has appeared, or its schema has changed.
   virtual void declare(const Stream& stream) = 0;
   virtual void activate(const std::string& /*stream*/, const Json& /*message*/) {}
+  // For tables that earlier runs derived and this one has not named. Other sinks are told each by the split's registry.
+  virtual void activate_absent(const SplitFamily& /*family*/, const Json& /*message*/) {}
   // Takes what is left of the chunk.
   virtual void write(const Chunk& chunk) = 0;
   virtual void commit() = 0;
+  // The run has failed. A sink that commits as it goes keeps what came before the failure.
+  virtual void salvage() {}
+  // Recounts the records that it took but did not need to write.
+  virtual void amend(Summary& /*summary*/) const {}
 };
 
 }  // namespace distributary

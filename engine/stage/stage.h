@@ -21,9 +21,10 @@ namespace distributary {
 
 // What a stage is given to build a Step with.
 struct Binding {
-  Deriver* deriver;      // The stage's own, to put in an Origin.
-  const Stream& stream;  // Unless the stage reroutes, only its schema may shape the step.
-  FieldTable& fields;    // The worker's own; outlives the step.
+  Deriver* deriver;               // The stage's own, to put in an Origin.
+  const Stream& stream;           // Unless the stage reroutes, only its schema may shape the step.
+  FieldTable& fields;             // The worker's own; outlives the step.
+  std::shared_ptr<void>& shared;  // For whatever all the stage's steps in this worker want to share.
   // For steps that merge streams: a place, one for each name, to note which of them wrote last. When that changes,
   // the step moves Record::epoch on, so that the SCHEMA is sent again if it differs.
   std::function<const void**(const std::string& name)> last_writer;

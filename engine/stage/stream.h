@@ -37,6 +37,7 @@ class Deriver {
  public:
   virtual ~Deriver() = default;
 
+  [[nodiscard]] virtual std::string name_template() const = 0;
   // For messages, as in `tenant = "acme"`.
   [[nodiscard]] virtual std::string describe(const Origin& origin) const = 0;
   // A stream is about to be written for the first time.

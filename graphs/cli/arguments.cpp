@@ -58,7 +58,7 @@ void add_reading_options(CLI::App& command, RunRequest& request, const char* abo
 }
 
 void add_running_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
-  command.add_option("-o,--output", request.output_path, "Write here instead of output.path")->type_name("PATH");
+  command.add_option("-o,--output", request.output.path, "Write here instead of output.path")->type_name("PATH");
   add_reading_options(command, request, about_inputs);
 }
 
@@ -122,6 +122,10 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_running_options(*run, arguments.request, about_archive);
   run->add_option("--summary", arguments.request.summary_path, "Write the counts of records and streams here, as JSON")
       ->type_name("FILE");
+  run->add_flag("--reload", arguments.request.output.reload, "Load records into tables that have had them before");
+  run->add_option("--load-id", arguments.request.output.load_id, "Name stdin, so that tables take it only once")
+      ->check([](const std::string& id) { return id.empty() ? "it is empty" : ""; })
+      ->type_name("ID");
   add_command(app, arguments, Command::validate, "validate", "Check a pipeline, without reading data",
               "Example:\n  distributary validate pipeline.yaml");
   CLI::App* explain = add_command(

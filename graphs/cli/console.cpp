@@ -89,8 +89,11 @@ void Console::show_result(const Summary& summary) {
   for (const auto& [name, records] : streams) log_->info("{:>12}  {}", records, printable(name));
   if (summary.streams.size() > most_rows)
     log_->info("{:>12}  and {} smaller streams", "", summary.streams.size() - most_rows);
-  log_->info("{} read, {} written, {} filtered, {} rejected; {} in {:.2f} s", summary.read(), summary.written,
-             summary.filtered, summary.rejected, abbreviated(static_cast<double>(summary.input_bytes), "B"),
+  std::string unwritten;
+  if (summary.superseded != 0) unwritten += fmt::format(", {} superseded", summary.superseded);
+  if (summary.already_loaded != 0) unwritten += fmt::format(", {} already loaded", summary.already_loaded);
+  log_->info("{} read, {} written, {} filtered, {} rejected{}; {} in {:.2f} s", summary.read(), summary.written,
+             summary.filtered, summary.rejected, unwritten, abbreviated(static_cast<double>(summary.input_bytes), "B"),
              elapsed_seconds());
 }
 

@@ -11,6 +11,7 @@
 #include "engine/json/json_text.h"
 #include "engine/json/strings.h"
 #include "stages/flatten/layout.h"
+#include "stages/flatten/type_hints.h"
 
 namespace distributary {
 namespace {
@@ -23,7 +24,9 @@ class FlattenStep final : public Step {
   FlattenStep(const FlattenSettings& settings, const Binding& binding)
       : layout_(settings, *binding.stream.schema, binding.stream.name),
         fields_(binding.fields),
-        root_(fields_.add_root()) {}
+        root_(fields_.add_root()) {
+    if (settings.feeds_tables) hints_.emplace(settings.names, fields_, root_);
+  }
 
   [[nodiscard]] const SchemaPtr& schema() const { return layout_.schema(); }
 
@@ -31,18 +34,23 @@ class FlattenStep final : public Step {
   Outcome apply(Record& record) override {
     const uint64_t serial = ++records_;
     Row& row = record.row;
+    if (hints_) hints_->take_from(row);
+    const bool has_hints = hints_ && hints_->any();
     Cell* const end = row.end();
     Cell* out = row.begin() + 1;
     for (Cell* in = out; in != end;) {
       const Field* source = in->field;
       const Plan& plan = plans_.at(in->field, [this](const Field* field) { return make_plan(*field); });
-      const Treatment treatment = plan.by_kind[static_cast<size_t>(in->kind)];
+      Treatment treatment = plan.by_kind[static_cast<size_t>(in->kind)];
       if (treatment == Treatment::open || treatment == Treatment::omit) [[unlikely]] {
-        in += treatment == Treatment::open ? 1 : in->extent;
-        continue;
+        if (!has_hints || treatment == Treatment::omit || !hints_->is_hinted(plan.column)) {
+          in += treatment == Treatment::open ? 1 : in->extent;
+          continue;
+        }
+        treatment = Treatment::copy;
       }
       Field* const column = plan.column;
-      if (column->last_object == serial) [[unlikely]]
+      if (column->last_object == serial && !hints_) [[unlikely]]
         return reject_clash(record, *source, *column);
       column->last_object = serial;
       column->last_source = source;
@@ -58,6 +66,7 @@ class FlattenStep final : public Step {
     row.end_at(out);
     row.root().extent = static_cast<uint32_t>(row.size());
     row.root().text = nullptr;
+    if (has_hints) hints_->put_back(row);
     return Outcome::passed;
   }
 
@@ -102,25 +111,35 @@ class FlattenStep final : public Step {
 
   Layout layout_;
   FieldTable& fields_;
-  Field* root_;  // Of the columns.
+  Field* root_;                     // Of the columns.
+  std::optional<TypeHints> hints_;  // Set when it feeds tables.
   FieldMap<Plan> plans_;
   uint64_t records_ = 0;
   Buffer text_;
 };
 
-class Flatten final : public Stage {
+class Flatten final : public FlattenStage {
  public:
   explicit Flatten(FlattenSettings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] std::string describe() const override {
     return fmt::format(
         "separator {}, max_depth {}, max_key_length {}, arrays {}, names {}", quote(settings_.names.separator),
-        settings_.max_depth == any_depth ? "all" : std::to_string(settings_.max_depth), settings_.names.max_length,
-        settings_.keep_arrays ? "keep" : "text", style_names[static_cast<size_t>(settings_.names.style)]);
+        settings_.max_depth == any_depth ? "all" : std::to_string(settings_.max_depth),
+        settings_.names.max_length == any_depth ? "none" : std::to_string(settings_.names.max_length),
+        settings_.keeps_arrays() ? "keep" : "text", style_names[static_cast<size_t>(settings_.names.style)]);
   }
 
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     return settings_.max_depth == 0 ? Bound{} : bound_to(std::make_unique<FlattenStep>(settings_, binding));
+  }
+
+  void feed_tables(std::set<std::string> whole_columns) override {
+    settings_.feeds_tables = true;
+    settings_.whole_columns = std::move(whole_columns);
+  }
+  [[nodiscard]] std::string column_of(const std::string& path) const override {
+    return settings_.names.of(parse_path(path));
   }
 
  private:
@@ -131,6 +150,7 @@ class Flatten final : public Stage {
 
 std::unique_ptr<Stage> make_flatten(Options& options) {
   const Setting* depth = options.find("max_depth");
+  const std::optional<size_t> arrays = options.index_in("arrays", {"text", "keep"});
   return std::make_unique<Flatten>(
       FlattenSettings{.names = {.separator = options.text("separator").value_or("__"),
                                 .style = options.choice<NameStyle>("names", style_names).value_or(NameStyle::keep),
@@ -138,7 +158,12 @@ std::unique_ptr<Stage> make_flatten(Options& options) {
                       .max_depth = depth != nullptr && depth->text == "all"
                                        ? any_depth
                                        : static_cast<size_t>(options.integer("max_depth", 0).value_or(any_depth)),
-                      .keep_arrays = options.index_in("arrays", {"text", "keep"}) == 1U});
+                      .keep_arrays = arrays ? std::optional(*arrays == 1) : std::nullopt});
+}
+
+std::unique_ptr<Stage> make_snake_flatten() {
+  // manage_schema shortens names in its own way, which keeps them apart.
+  return std::make_unique<Flatten>(FlattenSettings{{"_", NameStyle::snake, any_depth}, any_depth, std::nullopt});
 }
 
 }  // namespace distributary

@@ -2,12 +2,25 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string>
 
 #include "engine/base/options.h"
 #include "engine/stage/stage.h"
 
 namespace distributary {
 
+class FlattenStage : public Stage {
+ public:
+  // For when manage_schema follows, which settles clashes and has columns for JSON. Objects that would flatten to one
+  // of `whole_columns` stay closed.
+  virtual void feed_tables(std::set<std::string> whole_columns) = 0;
+  // The column of a dotted path.
+  [[nodiscard]] virtual std::string column_of(const std::string& path) const = 0;
+};
+
 [[nodiscard]] std::unique_ptr<Stage> make_flatten(Options& options);
+// The one that manage_schema implies.
+[[nodiscard]] std::unique_ptr<Stage> make_snake_flatten();
 
 }  // namespace distributary

@@ -88,6 +88,11 @@ bool Layout::is_removed(const Path& path) const {
   return path.size() > 1 && !removed_names_.empty() && removed_names_.contains(settings_.names.of(path));
 }
 
+bool Layout::may_open(const Path& path) const {
+  return path.size() <= settings_.max_depth &&
+         (settings_.whole_columns.empty() || !settings_.whole_columns.contains(settings_.names.of(path)));
+}
+
 void Layout::add_properties(const Json& object, Path& path, Json& flat) {
   for (const auto& [name, property] : object["properties"].members()) {
     path.push_back(name);
@@ -96,8 +101,8 @@ void Layout::add_properties(const Json& object, Path& path, Json& flat) {
       continue;
     }
     const Kinds kinds = allowed_kinds(property);
-    const bool opens = property.find("type") != nullptr && kinds.has(Kind::object) &&
-                       path.size() <= settings_.max_depth && !property["properties"].members().empty();
+    const bool opens = property.find("type") != nullptr && kinds.has(Kind::object) && may_open(path) &&
+                       !property["properties"].members().empty();
     if (opens) {
       opened_.insert(path);
       opened_an_open_object_ = opened_an_open_object_ || !is_closed(property);
@@ -111,8 +116,8 @@ void Layout::add_properties(const Json& object, Path& path, Json& flat) {
 void Layout::add_column(const Path& path, const Json& property, bool opened, Json& flat) {
   const Kinds kinds = allowed_kinds(property);
   const bool typed = property.find("type") != nullptr;
-  const bool keeps_array = settings_.keep_arrays && kinds.has(Kind::array);
-  const bool is_text = kinds.has(Kind::object) || (kinds.has(Kind::array) && !keeps_array);
+  const bool keeps_array = settings_.keeps_arrays() && kinds.has(Kind::array);
+  const bool is_text = (kinds.has(Kind::object) && !settings_.feeds_tables) || (kinds.has(Kind::array) && !keeps_array);
 
   Json schema = typed ? property : as_nullable_string(property).value_or(property);
   if (is_text) {
@@ -126,6 +131,7 @@ void Layout::add_column(const Path& path, const Json& property, bool opened, Jso
 
   std::string name = settings_.names.of(path);
   const auto [column, is_new] = columns_.try_emplace(name, Column{path, allowed_kinds(schema), is_text});
+  if (!is_new && settings_.feeds_tables) return;
   if (!is_new) {
     throw Error::data(
         {fmt::format("the properties {} and {} of stream {} both flatten to {}", quote(dotted(column->second.path)),
@@ -133,6 +139,14 @@ void Layout::add_column(const Path& path, const Json& property, bool opened, Jso
          "set flatten's separator, names or max_key_length so that they differ"});
   }
   flat.members().push_back({std::move(name), std::move(schema)});
+}
+
+Treatment Layout::treatment_for_tables(Kind kind, const Path& path, const Column* column) const {
+  const bool is_own = column != nullptr && column->path == path;
+  if (kind == Kind::object && (opened_.contains(path) || (!is_own && may_open(path)))) return Treatment::open;
+  const bool as_text =
+      is_own && column->is_text ? is_container(kind) : kind == Kind::array && !settings_.keeps_arrays();
+  return as_text ? Treatment::as_text : Treatment::copy;
 }
 
 Layout::Rule Layout::rule_for(const Path& path) const {
@@ -148,6 +162,10 @@ Layout::Rule Layout::rule_for(const Path& path) const {
 
   for (const Kind kind : all_kinds) {
     Treatment& treatment = rule.by_kind[static_cast<size_t>(kind)];
+    if (settings_.feeds_tables) {
+      treatment = treatment_for_tables(kind, path, column);
+      continue;
+    }
     if (kind == Kind::object) {
       treatment =
           opened || (column == nullptr && path.size() <= settings_.max_depth) ? Treatment::open : Treatment::as_text;
@@ -157,7 +175,7 @@ Layout::Rule Layout::rule_for(const Path& path) const {
     } else if (column != nullptr && column->is_text) {
       treatment = column->kinds.has(kind) ? Treatment::copy : Treatment::as_text;
     } else {
-      treatment = kind == Kind::array && !settings_.keep_arrays ? Treatment::as_text : Treatment::copy;
+      treatment = kind == Kind::array && !settings_.keeps_arrays() ? Treatment::as_text : Treatment::copy;
     }
     const bool stored = treatment == Treatment::copy || treatment == Treatment::as_text;
     if (foreign && stored && !column->kinds.has(treatment == Treatment::copy ? kind : Kind::string))

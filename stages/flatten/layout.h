@@ -19,7 +19,11 @@ namespace distributary {
 struct FlattenSettings {
   FlatNames names;
   size_t max_depth;
-  bool keep_arrays;
+  std::optional<bool> keep_arrays;  // Unset: only for tables.
+  bool feeds_tables = false;
+  std::set<std::string> whole_columns = {};
+
+  [[nodiscard]] bool keeps_arrays() const { return keep_arrays.value_or(feeds_tables); }
 };
 
 enum class Treatment : uint8_t {
@@ -53,6 +57,8 @@ class Layout {
   };
 
   [[nodiscard]] bool is_removed(const Path& path) const;
+  [[nodiscard]] bool may_open(const Path& path) const;
+  [[nodiscard]] Treatment treatment_for_tables(Kind kind, const Path& path, const Column* column) const;
   void add_properties(const Json& object, Path& path, Json& flat);
   void add_column(const Path& path, const Json& property, bool opened, Json& flat);
   [[nodiscard]] std::optional<std::string> column_for_name(const std::string& name) const;

@@ -90,7 +90,8 @@ class InferSchema final : public Stage {
   [[nodiscard]] std::string describe() const override { return "for streams that have had no SCHEMA"; }
 
   [[nodiscard]] Bound bind(const Binding& binding) const override {
-    if (binding.stream.schema->knowledge() != Schema::Knowledge::inferred) return {};
+    const Schema::Traits& traits = binding.stream.schema->traits();
+    if (traits.knowledge != Schema::Knowledge::inferred || traits.table) return {};
     return {std::make_unique<InferStep>(ledger_, binding), nullptr};
   }
 

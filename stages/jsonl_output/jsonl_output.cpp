@@ -199,8 +199,8 @@ class JsonlOutput final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_jsonl_output(Options& /*options*/, const std::optional<std::string>& path) {
-  return std::make_unique<JsonlOutput>(path.value_or(""));
+std::unique_ptr<Sink> make_jsonl_output(Options& /*options*/, const OutputRequest& request) {
+  return std::make_unique<JsonlOutput>(request.path.value_or(""));
 }
 
 }  // namespace distributary

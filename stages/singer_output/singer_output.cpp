@@ -84,8 +84,8 @@ class SingerOutput final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_singer_output(Options& /*options*/, const std::optional<std::string>& path) {
-  return std::make_unique<SingerOutput>(path.value_or("-"));
+std::unique_ptr<Sink> make_singer_output(Options& /*options*/, const OutputRequest& request) {
+  return std::make_unique<SingerOutput>(request.path.value_or("-"));
 }
 
 }  // namespace distributary

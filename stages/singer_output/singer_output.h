@@ -10,6 +10,6 @@
 
 namespace distributary {
 
-[[nodiscard]] std::unique_ptr<Sink> make_singer_output(Options& options, const std::optional<std::string>& path);
+[[nodiscard]] std::unique_ptr<Sink> make_singer_output(Options& options, const OutputRequest& request);
 
 }  // namespace distributary

@@ -38,6 +38,8 @@ class Split final : public Stage, public Deriver {
 
   Deriver* deriver() override { return this; }
 
+  [[nodiscard]] std::string name_template() const override { return settings_.name_template.text(); }
+
   [[nodiscard]] std::string describe(const Origin& origin) const override {
     const Json values = Json::parse(origin.key).value_or(Json());
     std::string text;

@@ -1,5 +1,9 @@
+import uuid
+
 import pytest
+from database import Database
 from harness import CORPUS
+from postgres_server import PostgresServer
 
 
 @pytest.fixture(autouse=True)
@@ -12,3 +16,18 @@ def corpus():
     if not CORPUS.is_dir():
         pytest.skip(f"the corpus of other people's files is not at {CORPUS}")
     return CORPUS
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = PostgresServer("fsync=off")
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def db(postgres):
+    name = f"test_{uuid.uuid4().hex}"
+    Database(postgres, "postgres").query(f"CREATE DATABASE {name}")
+    yield Database(postgres, name)
+    Database(postgres, "postgres").query(f"DROP DATABASE {name} WITH (FORCE)")

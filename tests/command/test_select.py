@@ -94,6 +94,14 @@ def test_batches_are_counted_where_they_can_be_read():
     assert done.stderr.count('the row_count of stream "s" leaves out a BATCH') == 1
 
 
+def test_discover_infers_the_schema_of_bare_records():
+    done = discover("--format", "jsonl", stdin=b'{"n": 1}\n{"n": 1.5, "o": {"ok": true}}')
+    [entry] = json.loads(done.stdout)["streams"]
+    assert (entry["stream"], entry["row_count"]) == ("events", 2)
+    assert entry["schema"]["properties"]["n"]["type"] == ["number", "null"]
+    assert entry["schema"]["properties"]["o"]["properties"] == {"ok": {"type": ["boolean", "null"]}}
+
+
 def test_discover_prints_nothing_when_it_fails():
     unknown_format = discover("--format", "csv", status=2)
     assert "csv not in {singer,jsonl,json}" in unknown_format.stderr

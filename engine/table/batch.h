@@ -1,0 +1,47 @@
+// What is committed together: changes to some tables, and the STATE messages that came among them.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "engine/table/changes.h"
+#include "engine/table/progress.h"
+#include "engine/table/store.h"
+
+namespace distributary {
+
+// An input, and how far the batch takes it.
+struct Reach {
+  std::shared_ptr<Track> track;
+  Mark mark;
+};
+
+struct TableBatch {
+  // The changes from `first` to the next stretch come from one input.
+  struct Stretch {
+    const Reach* reach;  // Null for an input that is never skipped.
+    size_t first;
+  };
+
+  LoadedTable* table = nullptr;
+  std::optional<Lineage> lineage;  // Set once the stream has been declared.
+  TablePtr definition;             // Set if the table must exist, in this form, even with no rows.
+  Changes changes;
+  std::vector<Stretch> stretches;
+};
+
+struct Batch {
+  std::deque<TableBatch> tables;
+  std::deque<Reach> reaches;
+  std::unordered_set<std::shared_ptr<const RowLayout>> layouts;  // Keeps those of the changes alive.
+  std::string states;                                            // Their values, one on each line.
+  size_t bytes = 0;
+  bool is_last = false;
+};
+
+}  // namespace distributary

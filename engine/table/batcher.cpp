@@ -1,0 +1,147 @@
+#include "engine/table/batcher.h"
+
+#include <fmt/core.h>
+
+#include "engine/table/encoded_rows.h"
+
+namespace distributary {
+
+Batcher::Target& Batcher::target_named(const std::string& stream) {
+  Target*& target = by_name_[stream];
+  if (target == nullptr) {
+    target = &targets_.emplace_back();
+    target->loaded.lineage.stream = stream;
+  }
+  return *target;
+}
+
+void Batcher::declare(uint32_t stream_id, Lineage lineage, TablePtr definition) {
+  Target& target = target_named(lineage.stream);
+  if (stream_id >= by_id_.size()) by_id_.resize(stream_id + size_t{1});
+  by_id_[stream_id] = &target;
+  target.lineage = std::move(lineage);
+  target.definition = std::move(definition);
+  if (target.open != nullptr) target.open->lineage = target.lineage;
+}
+
+bool Batcher::is_declared(const std::string& stream) const {
+  const auto target = by_name_.find(stream);
+  return target != by_name_.end() && target->second->lineage;
+}
+
+void Batcher::activate(const std::string& stream, int64_t version, size_t read_to) {
+  activated_.push_back({&target_named(stream), version, read_to});
+}
+
+TableBatch& Batcher::open(Target& target) {
+  if (target.open == nullptr) [[unlikely]] {
+    target.open = &batch_->tables.emplace_back();
+    target.open->table = &target.loaded;
+    target.open->lineage = target.lineage;
+    opened_.push_back(&target);
+  }
+  return *target.open;
+}
+
+Changes& Batcher::changes_of(Target& target, Reading* reading) {
+  TableBatch& batch = open(target);
+  const Reach* reach = reading != nullptr ? reading->reach : nullptr;
+  if (batch.stretches.empty() || batch.stretches.back().reach != reach) [[unlikely]] {
+    batch.stretches.push_back({reach, batch.changes.list.size()});
+    if (reach != nullptr) reading->targets.insert(&target);
+  }
+  return batch.changes;
+}
+
+void Batcher::add_change(Target& target, Reading* reading, Change change, std::string_view bytes) {
+  Changes& changes = changes_of(target, reading);
+  change.offset = changes.bytes.size();
+  changes.list.push_back(change);
+  changes.bytes.append(bytes);
+  batch_->bytes += sizeof change + bytes.size();
+}
+
+void Batcher::add_activation(const Activated& activated, Reading* reading, uint64_t position) {
+  const auto action = activated.target->has_unversioned_rows ? Change::Action::adopt : Change::Action::activate;
+  add_change(*activated.target, reading, {nullptr, 0, position, sizeof activated.version, action},
+             {reinterpret_cast<const char*>(&activated.version), sizeof activated.version});
+}
+
+void Batcher::add(const Chunk& chunk) {
+  const auto& encoded = static_cast<const EncodedRows&>(*chunk.encoded);
+  Reading* reading = reading_of(chunk);
+  uint64_t origin = 0;  // The position that the chunk's first byte would have; it may wrap around.
+  if (reading != nullptr) {
+    origin = reading->track->bytes() - chunk.start;
+    const std::string_view text = chunk.text.view().substr(0, chunk.results.cut.value_or(chunk.text.size()));
+    reach_of(*reading)->mark = reading->track->read(text.substr(chunk.start), encoded.read_to - chunk.start);
+  }
+
+  auto activated = activated_.begin();
+  const auto activate_up_to = [&](size_t read_to) {
+    for (; activated != activated_.end() && activated->read_to <= read_to; ++activated)
+      add_activation(*activated, reading, origin + activated->read_to);
+  };
+  const char* bytes = encoded.bytes.data();
+  for (const EncodedRows::Row& row : encoded.rows) {
+    activate_up_to(row.read_to);
+    Target& target = *by_id_[row.stream_id];
+    target.has_unversioned_rows = target.has_unversioned_rows || !row.has_version;
+    const auto action = row.is_deletion && erases_ ? Change::Action::erase : Change::Action::put;
+    add_change(target, reading, {row.layout, 0, origin + row.read_to, row.size, action}, {bytes, row.size});
+    bytes += row.size;
+  }
+  activate_up_to(SIZE_MAX);
+  activated_.clear();
+  batch_->layouts.insert(encoded.layouts.begin(), encoded.layouts.end());
+  batch_->states += encoded.states;
+  batch_->bytes += encoded.states.size();
+}
+
+Batcher::Reading* Batcher::reading_of(const Chunk& chunk) {
+  if (!chunk.input || chunk.closing) return nullptr;
+  const size_t depth = chunk.batch ? 2 : 1;
+  while (readings_.size() > depth || (readings_.size() == depth && readings_.back().input != chunk.input))
+    finish_reading();
+  if (readings_.size() < depth) {
+    std::shared_ptr<Track> track;
+    if (chunk.input->reopen()) {
+      track = std::make_shared<Track>(*chunk.input, "", std::set<Mark::Key>());
+    } else if (load_id_) {
+      const std::string load_id = ++pipes_ == 1 ? *load_id_ : fmt::format("{}#{}", *load_id_, pipes_);
+      track = std::make_shared<Track>(*chunk.input, load_id, progress_.with_load_id(load_id));
+    }
+    readings_.push_back({chunk.input, std::move(track)});
+  }
+  return readings_.back().track ? &readings_.back() : nullptr;
+}
+
+Reach* Batcher::reach_of(Reading& reading) {
+  if (reading.reach == nullptr) reading.reach = &batch_->reaches.emplace_back(Reach{reading.track, {}});
+  return reading.reach;
+}
+
+// Every table gets the mark of the whole input, so that another input which only starts alike is not taken for it.
+void Batcher::finish_reading() {
+  if (Reading& reading = readings_.back(); reading.track) {
+    reach_of(reading)->mark = reading.track->finish();
+    for (Target* target : reading.targets) changes_of(*target, &reading);
+    batch_->bytes += sizeof(Mark) * reading.targets.size();
+  }
+  readings_.pop_back();
+}
+
+void Batcher::finish() {
+  for (const Activated& activated : activated_) add_activation(activated, nullptr, 0);
+  while (!readings_.empty()) finish_reading();
+  for (Target& target : targets_) open(target).definition = target.definition;
+  batch_->is_last = true;
+}
+
+std::unique_ptr<Batch> Batcher::take() {
+  for (Target* target : std::exchange(opened_, {})) target->open = nullptr;
+  for (Reading& reading : readings_) reading.reach = nullptr;
+  return std::exchange(batch_, std::make_unique<Batch>());
+}
+
+}  // namespace distributary

@@ -1,0 +1,86 @@
+// Sorts each chunk's rows and activations by table, into the open batch, and notes which input each came from.
+//
+// Threads: the emitter's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "engine/stage/chunk.h"
+#include "engine/table/batch.h"
+#include "engine/table/progress.h"
+
+namespace distributary {
+
+class Batcher {
+ public:
+  // `erases` says whether a deletion removes its row, or is stored like any other record.
+  Batcher(Progress& progress, std::optional<std::string> load_id, bool erases)
+      : progress_(progress), load_id_(std::move(load_id)), erases_(erases) {}
+
+  void declare(uint32_t stream_id, Lineage lineage, TablePtr definition);
+  [[nodiscard]] bool is_declared(const std::string& stream) const;
+  // It takes effect in the chunk that is added next.
+  void activate(const std::string& stream, int64_t version, size_t read_to);
+  void add(const Chunk& chunk);
+  // The input has ended well, so the open batch is the last.
+  void finish();
+
+  [[nodiscard]] size_t bytes() const { return batch_->bytes; }
+  [[nodiscard]] size_t tables() const { return batch_->tables.size(); }
+  std::unique_ptr<Batch> take();
+
+ private:
+  struct Target {
+    LoadedTable loaded;  // The loader's.
+    std::optional<Lineage> lineage;
+    TablePtr definition;
+    bool has_unversioned_rows = false;
+    TableBatch* open = nullptr;
+  };
+
+  // An input that has not ended. A BATCH's file lies on top of the input that named it.
+  struct Reading {
+    std::shared_ptr<Input> input;
+    std::shared_ptr<Track> track;
+    std::unordered_set<Target*> targets = {};
+    Reach* reach = nullptr;  // In the open batch.
+  };
+
+  struct Activated {
+    Target* target;
+    int64_t version;
+    size_t read_to;
+  };
+
+  Target& target_named(const std::string& stream);
+  TableBatch& open(Target& target);
+  Changes& changes_of(Target& target, Reading* reading);
+  void add_change(Target& target, Reading* reading, Change change, std::string_view bytes);
+  void add_activation(const Activated& activated, Reading* reading, uint64_t position);
+  Reading* reading_of(const Chunk& chunk);
+  Reach* reach_of(Reading& reading);
+  void finish_reading();
+
+  Progress& progress_;
+  std::optional<std::string> load_id_;
+  size_t pipes_ = 0;
+  bool erases_;
+  std::deque<Target> targets_;
+  std::unordered_map<std::string, Target*> by_name_;
+  std::vector<Target*> by_id_;
+  std::vector<Target*> opened_;
+  std::vector<Reading> readings_;
+  std::vector<Activated> activated_;
+  std::unique_ptr<Batch> batch_ = std::make_unique<Batch>();
+};
+
+}  // namespace distributary

@@ -1,0 +1,71 @@
+#include "engine/table/encoded_rows.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace distributary {
+namespace {
+
+class EncodeRow final : public Step {
+ public:
+  EncodeRow(const TableStore& store, const TablePtr& table)
+      : store_(store), table_(table), version_(table->find(version_column)) {
+    for (uint32_t column = 0; column < table->size(); ++column) {
+      if ((*table)[column].has_default || (*table)[column].generated) self_filling_.push_back(column);
+    }
+  }
+
+  Outcome apply(Record& record) override {
+    auto& encoded = static_cast<EncodedRows&>(*record.chunk->encoded);
+    const auto has = [&](uint32_t column) {
+      return std::ranges::binary_search(record.values, column, {}, &Value::column);
+    };
+    if (current_ == nullptr || !self_filling_.empty()) {
+      left_out_ = self_filling_;
+      std::erase_if(left_out_, has);
+      current_ = &layouts_[left_out_];
+      if (!current_->layout) current_->layout = std::make_shared<RowLayout>(RowLayout{table_, left_out_});
+    }
+    if (std::exchange(current_->epoch, record.epoch) != record.epoch) encoded.layouts.push_back(current_->layout);
+    const size_t start = encoded.bytes.size();
+    store_.encode(*current_->layout, record.values, encoded.bytes);
+    encoded.rows.push_back({current_->layout.get(), encoded.read_to,
+                            static_cast<uint32_t>(encoded.bytes.size() - start), record.route->stream_id(),
+                            record.is_deletion, version_ != Table::absent && has(version_)});
+    return Outcome::written;
+  }
+
+ private:
+  struct InUse {
+    std::shared_ptr<const RowLayout> layout;
+    uint64_t epoch = 0;  // In which the chunk was last given it to hold.
+  };
+
+  const TableStore& store_;
+  TablePtr table_;
+  uint32_t version_;
+  std::vector<uint32_t> self_filling_;
+  std::vector<uint32_t> left_out_;
+  std::map<std::vector<uint32_t>, InUse> layouts_;
+  InUse* current_ = nullptr;
+};
+
+}  // namespace
+
+void EncodedRows::clear() {
+  rows.clear();
+  bytes.recycle();
+  layouts.clear();
+  states.clear();
+}
+
+void EncodedRows::add_state(std::string_view message) {
+  if (const std::optional<Json> state = Json::parse(message)) states += (*state)["value"].dump() + '\n';
+}
+
+std::unique_ptr<Step> make_row_encoder(const TableStore& store, const TablePtr& table) {
+  return std::make_unique<EncodeRow>(store, table);
+}
+
+}  // namespace distributary

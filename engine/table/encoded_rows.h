@@ -1,0 +1,39 @@
+// A chunk's records as rows in a store's own encoding, and the step that puts them there.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/stage/record.h"
+#include "engine/table/changes.h"
+#include "engine/table/store.h"
+
+namespace distributary {
+
+struct EncodedRows final : Encoded {
+  struct Row {
+    const RowLayout* layout;
+    size_t read_to;
+    uint32_t size;
+    uint32_t stream_id;
+    bool is_deletion;
+    bool has_version;
+  };
+
+  std::vector<Row> rows;
+  Buffer bytes;
+  std::vector<std::shared_ptr<const RowLayout>> layouts;
+  std::string states;
+
+  void clear() override;
+  [[nodiscard]] size_t position() const override { return read_to; }
+  void add_state(std::string_view message) override;
+  void add_other(std::string_view /*message*/) override {}
+};
+
+[[nodiscard]] std::unique_ptr<Step> make_row_encoder(const TableStore& store, const TablePtr& table);
+
+}  // namespace distributary

@@ -1,0 +1,69 @@
+// Commits batches to a store, one after another, while the next is being gathered. It leaves out what a table's marks
+// say that it has, and prints a batch's STATE values once all its tables have committed.
+//
+// Threads: called by the emitter; it starts its own, as they mostly wait for the destination.
+#pragma once
+
+#include <cstdint>
+#include <future>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/table/batch.h"
+#include "engine/table/progress.h"
+#include "engine/table/spool.h"
+#include "engine/table/store.h"
+
+namespace distributary {
+
+class Loader {
+ public:
+  struct Unwritten {
+    uint64_t superseded = 0;
+    uint64_t already_loaded = 0;
+  };
+
+  Loader(TableStore& store, Progress& progress, bool reload) : store_(store), progress_(progress), reload_(reload) {}
+
+  // Each of these throws the failure of the batch before.
+  [[nodiscard]] bool is_idle();
+  void submit(std::unique_ptr<Batch> batch);
+  void wait();
+
+  // By stream. Call it when idle.
+  [[nodiscard]] const std::unordered_map<std::string, Unwritten>& unwritten() const { return unwritten_; }
+
+ private:
+  // What `replace` has put off for one table.
+  struct Deferred {
+    std::vector<Spool::Entry> entries;
+    Marks marks;
+  };
+
+  void load(Batch& batch);
+  void defer(Batch& batch);
+  void commit_all(Batch& batch);
+  void commit(TableWriter& writer, std::span<TableBatch* const> group);
+  Unwritten add_to(TableWriter& writer, TableBatch& batch);
+  Unwritten replace(TableWriter& writer, TableBatch& batch);
+
+  TableStore& store_;
+  Progress& progress_;
+  bool reload_;
+  std::vector<std::unique_ptr<TableWriter>> writers_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, Unwritten> unwritten_;
+
+  Spool spool_;
+  std::map<const LoadedTable*, Deferred> deferred_;
+  Batch deferred_rest_;  // Its layouts and STATE values.
+
+  std::future<void> running_;  // Last, so that it has ended before the rest is destroyed.
+};
+
+}  // namespace distributary

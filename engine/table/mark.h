@@ -1,0 +1,31 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace distributary {
+
+// How far an input was loaded into a table. The input is known by its text up to there, whatever its name.
+struct Mark {
+  // An input whose first this many bytes are unlike any marked one's need not be read further to be ruled out.
+  static constexpr uint64_t head_bytes = uint64_t{1} << 20;
+
+  struct Key {
+    uint64_t bytes = 0;  // Of text, unpacked, to the end of a message.
+    uint64_t hash = 0;
+    std::string load_id = {};  // For a pipe.
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  Key key;
+  uint64_t head = 0;      // The hash of the first head_bytes; zero for less text than that.
+  bool complete = false;  // The input ended here. Other marks give way to later ones.
+  std::string file = {};  // Only for people to read.
+};
+
+using Marks = std::map<Mark::Key, Mark>;
+
+}  // namespace distributary

@@ -1,0 +1,122 @@
+#include "engine/table/progress.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "engine/json/strings.h"
+#include "engine/stage/source.h"
+
+namespace distributary {
+
+void TextHash::add(std::string_view text) {
+  if (bytes_ < Mark::head_bytes && bytes_ + text.size() > Mark::head_bytes) {
+    const size_t to_head = Mark::head_bytes - bytes_;
+    add(text.substr(0, to_head));
+    text.remove_prefix(to_head);
+  }
+  XXH3_64bits_update(&state_, text.data(), text.size());
+  bytes_ += text.size();
+  if (bytes_ == Mark::head_bytes) head_ = hash();
+}
+
+Track::Track(const Input& input, std::string load_id, std::set<Mark::Key> earlier)
+    : mark_{.key = {.load_id = load_id}, .file = input.name()},
+      earlier_(std::move(earlier)),
+      load_id_(std::move(load_id)),
+      reopen_(input.reopen()) {}
+
+const Mark& Track::read(std::string_view text, size_t well_formed) {
+  add(text.substr(0, well_formed));
+  if (well_formed != 0) {
+    mark_.key.bytes = text_->bytes();
+    mark_.key.hash = text_->hash();
+    mark_.head = text_->head();
+  }
+  add(text.substr(well_formed));
+  return mark_;
+}
+
+void Track::add(std::string_view text) {
+  for (; !earlier_.empty() && earlier_.begin()->bytes <= bytes() + text.size(); earlier_.erase(earlier_.begin())) {
+    const size_t count = earlier_.begin()->bytes - bytes();
+    text_->add(text.substr(0, count));
+    text.remove_prefix(count);
+    if (text_->hash() != earlier_.begin()->hash) throw other_text();
+  }
+  text_->add(text);
+}
+
+const Mark& Track::finish() {
+  if (!earlier_.empty()) throw other_text();
+  text_.reset();
+  mark_.complete = true;
+  return mark_;
+}
+
+Error Track::other_text() const {
+  return Error::data({fmt::format("the load id {} was used before, for other text than this", quote(load_id_)),
+                      "give each input its own --load-id", mark_.file});
+}
+
+void Progress::learn(const Mark& mark) {
+  const std::lock_guard lock(mutex_);
+  known_.insert(mark.key);
+  heads_.insert(mark.head);
+}
+
+void Progress::learn_own(Track& track, const Mark& mark) {
+  const std::lock_guard lock(mutex_);
+  if (!known_.contains(mark.key)) ++track.marks_compared_;
+  learn(mark);
+  track.matches_.insert(mark.key);
+}
+
+std::set<Mark::Key> Progress::with_load_id(const std::string& load_id) const {
+  const std::lock_guard lock(mutex_);
+  std::set<Mark::Key> keys;
+  std::ranges::copy_if(known_, std::inserter(keys, keys.end()),
+                       [&](const Mark::Key& key) { return key.load_id == load_id; });
+  return keys;
+}
+
+std::vector<Mark::Key> Progress::matches(Track& track, const Marks& marks) {
+  const std::lock_guard lock(mutex_);
+  if (marks.empty()) return {};
+  if (std::exchange(track.marks_compared_, known_.size()) != known_.size())
+    track.reopen_ ? compare(track) : track.matches_.merge(with_load_id(track.load_id_));
+  std::vector<Mark::Key> keys;
+  std::ranges::copy_if(track.matches_, std::back_inserter(keys),
+                       [&](const Mark::Key& key) { return marks.contains(key); });
+  return keys;
+}
+
+void Progress::compare(Track& track) const {
+  const std::unique_ptr<Source> source = track.reopen_();
+  TextHash seen;
+  Chunk chunk;
+  auto next = known_.upper_bound({1});
+  while (next != known_.end() && (seen.head() == 0 || heads_.contains(seen.head())) && source->next(chunk)) {
+    try {
+      if (chunk.range) chunk.input->load(chunk, *chunk.range);
+    } catch (const Error& error) {
+      chunk.read_failure = error;  // The run itself reports it, at its place.
+    }
+    std::string_view text = chunk.text.view().substr(chunk.start);
+    for (; next != known_.end() && next->bytes <= seen.bytes() + text.size(); ++next) {
+      const size_t count = next->bytes - seen.bytes();
+      if (count != 0 && text[count - 1] != '}') continue;
+      seen.add(text.substr(0, count));
+      text.remove_prefix(count);
+      if (seen.hash() == next->hash && next->load_id.empty()) track.matches_.insert(*next);
+    }
+    seen.add(text);
+    if (chunk.read_failure) return;
+    static_cast<Piece&>(chunk) = {};
+    chunk.text.clear();
+  }
+}
+
+}  // namespace distributary

@@ -1,0 +1,31 @@
+// Keeps changes in a temporary file, for a load that may touch no table until its input has ended well.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "engine/io/file.h"
+#include "engine/table/changes.h"
+
+namespace distributary {
+
+class Spool {
+ public:
+  struct Entry {
+    uint64_t offset;
+    size_t changes;
+    size_t bytes;
+  };
+
+  // The layouts that the changes point at must outlive the spool.
+  Entry put(const Changes& changes);
+  // Threads: any, once all is put.
+  [[nodiscard]] Changes get(const Entry& entry) const;
+
+ private:
+  std::optional<File> file_;
+  uint64_t size_ = 0;
+};
+
+}  // namespace distributary

@@ -1,0 +1,108 @@
+// A place that keeps tables. manage_schema asks it what exists and what it can hold; the table sink fills it.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/arena.h"
+#include "engine/base/buffer.h"
+#include "engine/base/error.h"
+#include "engine/table/changes.h"
+#include "engine/table/mark.h"
+#include "engine/table/table.h"
+
+namespace distributary {
+
+enum class LoadMode : uint8_t { append, upsert, replace };
+
+// Whose table it is. Stored with the table.
+struct Lineage {
+  std::string stream;
+  std::string source;
+  std::string unsplit_name;            // Empty unless the stream is derived.
+  std::vector<std::string> templates;  // Of the splits that derived it.
+
+  bool operator==(const Lineage&) const = default;
+};
+
+// A table as the loader knows it, for the length of a run.
+struct LoadedTable {
+  Lineage lineage;
+  bool is_declared = false;  // Otherwise only the stream's name is known, and the table may not exist.
+  Marks marks;
+  std::optional<int64_t> revision;  // Of `marks`; the writer's to keep.
+  std::vector<Mark> marks_added;    // In the open transaction; `marks` has these changes already.
+  std::vector<Mark::Key> marks_dropped;
+};
+
+// One transaction after another, on one thread at a time. If a method throws, nothing since begin() has happened.
+class TableWriter {
+ public:
+  virtual ~TableWriter() = default;
+
+  // Brings each table's marks up to date.
+  virtual void begin(std::span<LoadedTable* const> tables) = 0;
+  // Removes all rows and marks.
+  virtual void clear(LoadedTable& table) = 0;
+  // Creates the table, or adds and widens columns. apply() does so too, for its rows.
+  virtual void define(LoadedTable& table, const Table& definition) = 0;
+  // Returns how many of the rows a later one of the same key superseded.
+  virtual uint64_t apply(LoadedTable& table, const Changes& changes) = 0;
+  // Stores the marks with the rows. Returns false if another writer came between, and all must be done again.
+  [[nodiscard]] virtual bool commit() = 0;
+};
+
+class TableStore {
+ public:
+  struct Limits {
+    size_t columns;
+    size_t key_bytes;
+    size_t values_that_always_fit;
+    size_t tables_in_transaction;
+    size_t writers;
+    size_t batch_bytes;
+    int64_t commit_interval_ms;  // The default.
+    bool text_holds_nul;
+  };
+
+  struct Past {
+    std::vector<Lineage> lineages;
+    std::vector<Mark> marks;
+  };
+
+  explicit TableStore(Limits the_limits) : limits(the_limits) {}
+  virtual ~TableStore() = default;
+
+  const Limits limits;
+  std::optional<LoadMode> mode;  // Unset: upsert where there is a key.
+
+  [[nodiscard]] virtual std::string describe() const = 0;
+  // Called once, before any input is read; but not for a rehearsal.
+  virtual Past open() = 0;
+  [[nodiscard]] virtual bool is_open() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<TableWriter> writer() = 0;
+
+  // The rest runs on many workers at once.
+  [[nodiscard]] virtual std::string table_name(const std::string& stream) const = 0;
+  [[nodiscard]] virtual std::string column_name(std::string name) const = 0;
+  [[nodiscard]] virtual ColumnType nearest_type(const ColumnType& wanted) const = 0;
+  // The stream's table as it was when first asked for, or null. Throws if it is another stream's.
+  [[nodiscard]] virtual TablePtr find(const std::string& stream) = 0;
+  // The bytes that store `cell` in a column of an `other` type, if it can hold it.
+  [[nodiscard]] virtual std::optional<std::string_view> convert(const ColumnType& type, const Cell& cell,
+                                                                Arena& scratch) = 0;
+  // Takes out and returns the values that would make the row too large. Both these get values in column order.
+  [[nodiscard]] virtual std::vector<Value> take_excess(const Table& table, std::vector<Value>& values) const = 0;
+  virtual void encode(const RowLayout& layout, std::span<const Value> values, Buffer& out) const = 0;
+};
+
+// For a table that `owner` made and `stream` now names too.
+[[nodiscard]] Error shared_table(const std::string& table, const std::string& owner, const std::string& stream);
+
+}  // namespace distributary

@@ -1,0 +1,67 @@
+#include "engine/table/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/hash.h"
+#include "engine/json/strings.h"
+
+namespace distributary {
+namespace {
+
+uint64_t hash_of_column(uint32_t index, const Column& column) {
+  return hash_of(fmt::format("{} {} {}{}{}{} {}", index, column.type.name(), column.may_widen, column.required,
+                             column.has_default, column.generated, column.name));
+}
+
+}  // namespace
+
+uint32_t Table::find(std::string_view name) const { return find(hash_of(name)); }
+
+uint32_t Table::add(Column column) {
+  const uint32_t added = size();
+  columns_hash_ += hash_of_column(added, column);
+  hashes_.push_back(hash_of(column.name));
+  columns_.push_back(std::make_shared<Column>(std::move(column)));
+  if (slots_.size() < size_t{3} * size()) {
+    slots_.assign(4 * slots_.size(), absent);
+    for (uint32_t earlier = 0; earlier < added; ++earlier) index(earlier);
+  }
+  index(added);
+  return added;
+}
+
+void Table::index(uint32_t column) {
+  size_t at = hashes_[column] & (slots_.size() - 1);
+  while (slots_[at] != absent) at = (at + 1) & (slots_.size() - 1);
+  slots_[at] = column;
+}
+
+void Table::replace(uint32_t index, Column column) {
+  columns_hash_ += hash_of_column(index, column) - hash_of_column(index, *columns_[index]);
+  columns_[index] = std::make_shared<Column>(std::move(column));
+}
+
+uint64_t Table::fingerprint() const {
+  std::string rest = fmt::format("{} {} {}", key ? describe_key(*key) : "", is_stored, timestamp_column);
+  for (const std::vector<std::string>& unique : unique_keys) rest += describe_key(unique);
+  return columns_hash_ + hash_of(rest);
+}
+
+bool Table::is_key(uint32_t index) const { return key && std::ranges::count(*key, columns_[index]->name) != 0; }
+
+bool same_names(std::vector<std::string> left, std::vector<std::string> right) {
+  std::ranges::sort(left);
+  std::ranges::sort(right);
+  return left == right;
+}
+
+std::string describe_key(const std::vector<std::string>& key) {
+  std::string text;
+  for (const std::string& name : key) text += (text.empty() ? "" : ", ") + quote(name);
+  return '(' + text + ')';
+}
+
+}  // namespace distributary

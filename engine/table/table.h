@@ -1,0 +1,85 @@
+// One version of a table's definition, and the typed values of a row. A version never changes once it is shared.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/json/row.h"
+#include "engine/table/column_type.h"
+
+namespace distributary {
+
+inline constexpr const char* unmapped_column = "_unmapped_data";
+inline constexpr const char* version_column = "_sdc_table_version";
+// A member named so, and then as a column, holds that column's type.
+inline constexpr std::string_view hint_prefix = "__sql_type_";
+
+struct Column {
+  std::string name;
+  ColumnType type;
+  bool may_widen = false;  // An integer column whose type nobody asked for by name.
+  // Only columns that others made have these.
+  bool required = false;
+  bool has_default = false;
+  bool generated = false;
+};
+
+// A cell as its column stores it.
+struct Value {
+  uint32_t column;
+  bool is_null;  // Only where leaving the value out would give the column's default.
+  union {
+    int64_t integer;  // Also a boolean; a timestamp's microseconds, and a date's days, since 1970.
+    double number;
+  };
+  std::string_view text;  // Also JSON, a decimal's digits, and the destination's own form of another type.
+  const Cell* source;
+};
+
+class Table {
+ public:
+  static constexpr uint32_t absent = UINT32_MAX;
+
+  [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(columns_.size()); }
+  [[nodiscard]] const Column& operator[](uint32_t index) const { return *columns_[index]; }
+  [[nodiscard]] uint32_t find(std::string_view name) const;
+  // `hash` is the name's hash_of(), which stands for it.
+  [[nodiscard]] uint32_t find(uint64_t hash) const {
+    for (size_t at = hash & (slots_.size() - 1);; at = (at + 1) & (slots_.size() - 1)) {
+      const uint32_t index = slots_[at];
+      if (index == absent || hashes_[index] == hash) return index;
+    }
+  }
+
+  uint32_t add(Column column);
+  void replace(uint32_t index, Column column);
+  [[nodiscard]] uint64_t fingerprint() const;
+  [[nodiscard]] bool is_key(uint32_t index) const;
+
+  // Unset until the stream's first record has decided it.
+  std::optional<std::vector<std::string>> key;
+  std::string timestamp_column;
+  // Whether it was in the destination before this run, and what the destination keeps unique: the primary key first.
+  bool is_stored = false;
+  std::vector<std::vector<std::string>> unique_keys;
+
+ private:
+  void index(uint32_t column);
+
+  std::vector<std::shared_ptr<const Column>> columns_;  // Versions share them.
+  std::vector<uint64_t> hashes_;
+  std::vector<uint32_t> slots_{absent};
+  uint64_t columns_hash_ = 0;
+};
+
+using TablePtr = std::shared_ptr<const Table>;
+
+[[nodiscard]] bool same_names(std::vector<std::string> left, std::vector<std::string> right);
+// For messages, as in `("id", "name")`.
+[[nodiscard]] std::string describe_key(const std::vector<std::string>& key);
+
+}  // namespace distributary

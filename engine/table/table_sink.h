@@ -1,0 +1,16 @@
+// The sink of every table output: gathers rows, activations and STATE into batches, and hands them to a Loader.
+#pragma once
+
+#include <memory>
+
+#include "engine/base/options.h"
+#include "engine/stage/sink.h"
+#include "engine/table/store.h"
+
+namespace distributary {
+
+// Reads the options that all table outputs have.
+[[nodiscard]] std::unique_ptr<Sink> make_table_sink(Options& options, const OutputRequest& request,
+                                                    std::shared_ptr<TableStore> store);
+
+}  // namespace distributary

@@ -1,0 +1,61 @@
+#include "stages/flatten/type_hints.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include "engine/table/table.h"
+
+namespace distributary {
+namespace {
+
+bool is_hint(const Field& field) {
+  return field.name.starts_with(hint_prefix) || field.name == hint_prefix.substr(0, hint_prefix.size() - 1);
+}
+
+}  // namespace
+
+void TypeHints::look_at_new_fields() {
+  while (fields_seen_ < fields_.size()) any_field_is_hint_ = is_hint(fields_[fields_seen_++]) || any_field_is_hint_;
+}
+
+void TypeHints::take_all(Row& row) { row.end_at(take_within(row.begin(), row.begin())); }
+
+// Moves the object at `in` to `out` without its hints, and returns its new end.
+Cell* TypeHints::take_within(Cell* in, Cell* out) {
+  const Cell* const end = in + in->extent;
+  Cell& object = *out++ = *in++;
+  while (in != end) {
+    const uint32_t extent = in->extent;
+    if (is_hint(*in->field)) {
+      Path path = path_of(*in->field);
+      path.back().erase(0, hint_prefix.size());
+      if (path.back().empty()) path.pop_back();
+      // Of a list, the last is the column's type.
+      const Cell& type = in->kind == Kind::array ? in[extent - 1] : *in;
+      const std::string column = path.empty() ? "" : names_.of(path);
+      Field* const field = fields_.member(columns_, std::string(hint_prefix) + column);
+      hints_.push_back({fields_.member(columns_, column), is_container(type.kind) ? Cell::null(field) : type});
+      hints_.back().type.field = field;
+    } else if (in->kind == Kind::object) {
+      out = take_within(in, out);
+    } else {
+      std::memmove(out, in, extent * sizeof(Cell));
+      out += extent;
+    }
+    in += extent;
+  }
+  if (const auto extent = static_cast<uint32_t>(out - &object); extent != object.extent) {
+    object.extent = extent;
+    object.text = nullptr;
+  }
+  return out;
+}
+
+bool TypeHints::is_hinted(const Field* column) const { return std::ranges::count(hints_, column, &Hint::column) != 0; }
+
+void TypeHints::put_back(Row& flat_row) const {
+  for (const Hint& hint : hints_) flat_row.add_member() = hint.type;
+}
+
+}  // namespace distributary

@@ -1,0 +1,143 @@
+#include "stages/manage_schema/converter.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "engine/base/unicode.h"
+#include "engine/json/strings.h"
+#include "engine/json/writer.h"
+#include "stages/manage_schema/numbers.h"
+
+namespace distributary {
+namespace {
+
+using Base = ColumnType::Base;
+
+Fit exact_if(bool fits) { return fits ? Fit::exact : Fit::none; }
+
+size_t characters_in(std::string_view text) {
+  return static_cast<size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
+}  // namespace
+
+ColumnType Converter::detect(const Cell& cell) {
+  Value value{};
+  switch (cell.kind) {
+    case Kind::boolean:
+      return ColumnType::of(Base::boolean);
+    case Kind::integer:
+      return ColumnType::of(to_integer(cell, 64, value) == Fit::none ? Base::text : Base::integer);
+    case Kind::number:
+      return ColumnType::of(to_number(cell, 64, value) == Fit::none ? Base::text : Base::number);
+    case Kind::string:
+      return ColumnType::of(time_spelling(cell.string(decoded_), last_date_) == TimeSpelling::none ? Base::text
+                                                                                                   : Base::timestamp);
+    default:
+      return ColumnType::of(Base::jsonb);
+  }
+}
+
+Fit Converter::convert(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
+  switch (type.base) {
+    case Base::boolean:
+      return to_boolean(cell, value);
+    case Base::integer:
+      return to_integer(cell, type.size, value);
+    case Base::number:
+      return to_number(cell, type.size, value);
+    case Base::decimal:
+      return to_decimal(cell, type, value);
+    case Base::text:
+      return to_text(cell, type, value, scratch);
+    case Base::timestamp:
+    case Base::local_timestamp:
+    case Base::date:
+      return to_time(cell, type, value);
+    case Base::json:
+    case Base::jsonb:
+      return to_json(cell, type, value, scratch);
+    case Base::other:
+      break;
+  }
+  if (!holds_strings(json_of(cell, scratch))) return Fit::none;
+  const std::optional<std::string_view> bytes = store_->convert(type, cell, scratch);
+  value.text = bytes.value_or("");
+  return exact_if(bytes.has_value());
+}
+
+std::string_view Converter::json_of(const Cell& cell, Arena& scratch) {
+  if (cell.text != nullptr) return cell.json();
+  json_.clear();
+  write_json(cell, json_);
+  return scratch.copy(json_.view());
+}
+
+bool Converter::holds_strings(std::string_view json) const {
+  if (store_ == nullptr) return true;
+  const auto is_half = [](char16_t unit, char16_t first) { return (unit & ~0x3FF) == first; };
+  for (size_t escape = json.find('\\'); escape != std::string_view::npos; escape = json.find('\\')) {
+    json.remove_prefix(escape);
+    const char16_t unit = take_escape(json);
+    if (is_half(unit, 0xD800) ? !json.starts_with('\\') || !is_half(take_escape(json), 0xDC00)
+                              : is_half(unit, 0xDC00) || (unit == 0 && !store_->limits.text_holds_nul)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Fit Converter::to_text(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
+  if (cell.kind != Kind::string) {
+    value.text = json_of(cell, scratch);
+  } else if (!cell.escaped) [[likely]] {
+    value.text = cell.string(decoded_);
+  } else if (holds_strings(cell.json())) {
+    value.text = scratch.copy(cell.string(decoded_));
+  } else {
+    return Fit::none;
+  }
+  return exact_if(type.size == 0 || characters_in(value.text) <= static_cast<size_t>(type.size));
+}
+
+Fit Converter::to_time(const Cell& cell, const ColumnType& type, Value& value) {
+  constexpr int64_t start_of_year_1 = -62'135'596'800;
+  constexpr int64_t start_of_year_10000 = 253'402'300'800;
+  constexpr std::array<int64_t, 7> nanos_in_last_digit{1'000'000'000, 100'000'000, 10'000'000, 1'000'000,
+                                                       100'000,       10'000,      1'000};
+  static const Zone utc;
+  if (cell.kind != Kind::string) return Fit::none;
+  const std::string_view text = cell.string(decoded_);
+  std::optional<Instant> instant = parse_iso8601(text, utc, last_date_);
+  if (const std::optional<int64_t> days = instant ? std::nullopt : parse_iso_date(text))
+    instant = Instant{*days * seconds_per_day, 0};
+  if (!instant || instant->seconds < start_of_year_1 || instant->seconds >= start_of_year_10000) return Fit::none;
+  if (type.base == Base::date) {
+    value.integer = instant->seconds / seconds_per_day;
+    return exact_if(instant->seconds % seconds_per_day == 0 && instant->nanos == 0);
+  }
+  const auto lost = static_cast<uint32_t>(instant->nanos) %
+                    static_cast<uint32_t>(nanos_in_last_digit[static_cast<size_t>(type.size)]);
+  value.integer = instant->seconds * 1'000'000 + (instant->nanos - lost) / 1'000;
+  // Only nine digits of a fraction are read.
+  constexpr size_t past_nanoseconds = 29;
+  const bool has_more = text.size() > past_nanoseconds &&
+                        std::all_of(text.begin() + 20, text.begin() + past_nanoseconds + 1, is_ascii_digit);
+  return lost == 0 && !has_more ? Fit::exact : Fit::nearest;
+}
+
+Fit Converter::to_json(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
+  value.text = json_of(cell, scratch);
+  if (type.base == Base::json || store_ == nullptr) return Fit::exact;
+  const auto is_held = [](const Cell& part) {
+    constexpr size_t surely_short = 1000;
+    if (part.kind != Kind::integer && part.kind != Kind::number) return true;
+    if (part.size < surely_short && part.json().find_first_of("eE") == std::string_view::npos) return true;
+    Value number{};
+    return to_decimal(part, ColumnType::of(Base::decimal), number) == Fit::exact;
+  };
+  return exact_if(holds_strings(value.text) && std::ranges::all_of(std::span(&cell, cell.extent), is_held));
+}
+
+}  // namespace distributary

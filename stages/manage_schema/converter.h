@@ -1,0 +1,48 @@
+// Detects a value's type, and converts a value to a column's type where that loses nothing.
+//
+// Threads: one for each worker.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/base/arena.h"
+#include "engine/base/buffer.h"
+#include "engine/table/store.h"
+#include "engine/table/table.h"
+#include "engine/time/iso8601.h"
+
+namespace distributary {
+
+enum class Fit : uint8_t {
+  exact,
+  nearest,  // The column gets the nearest that it can hold, so the original must be kept too.
+  none,
+};
+
+class Converter {
+ public:
+  // Without a store, text is not checked, as JSON holds any.
+  explicit Converter(TableStore* store) : store_(store) {}
+
+  // `cell` is never null in these.
+  [[nodiscard]] ColumnType detect(const Cell& cell);
+  // Fills in the part of `value` that the type uses.
+  Fit convert(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
+  [[nodiscard]] std::string_view json_of(const Cell& cell, Arena& scratch);
+  // Whether a text or jsonb column can hold all the strings in this JSON.
+  [[nodiscard]] bool holds_strings(std::string_view json) const;
+
+ private:
+  Fit to_text(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
+  Fit to_time(const Cell& cell, const ColumnType& type, Value& value);
+  Fit to_json(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
+
+  TableStore* store_;
+  LastDate last_date_;
+  std::string decoded_;
+  Buffer json_;
+};
+
+}  // namespace distributary

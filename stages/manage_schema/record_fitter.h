@@ -1,0 +1,74 @@
+// Fits records to a table: finds or adds each member's column, converts its value, and gathers `_unmapped_data`.
+//
+// Threads: one for each worker, shared by all its streams.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/json/field_map.h"
+#include "engine/json/path.h"
+#include "engine/stage/record.h"
+#include "stages/manage_schema/converter.h"
+#include "stages/manage_schema/settings.h"
+#include "stages/manage_schema/table_editor.h"
+
+namespace distributary {
+
+// The columns of a table that no row may lack.
+struct Needs {
+  explicit Needs(const Table& table);
+
+  std::vector<std::pair<std::string, uint32_t>> key;  // With Table::absent for one that no record has brought yet.
+  std::vector<uint32_t> required;
+};
+
+class RecordFitter {
+ public:
+  explicit RecordFitter(const ManageSettings& settings) : settings_(settings), converter_(settings.store.get()) {}
+
+  // Fills in Record::values, or says why the record is bad. `needs` are those of the table before any edit.
+  std::optional<Problem> fit(Record& record, TableEditor& editor, const Needs& needs);
+
+ private:
+  enum class Role : uint8_t { data, deletion, hint, reserved };
+
+  struct Member {
+    std::string column;
+    uint64_t hash;
+    Role role;
+  };
+
+  struct Unmapped {
+    std::string_view column;
+    const Cell* value;
+  };
+
+  [[nodiscard]] Member member_for(const Field& field) const;
+  void place(const Cell& cell, const Member& member, Record& record, TableEditor& editor);
+  void store(const Cell& cell, uint32_t column, Record& record, TableEditor& editor);
+  void place_nulls(Record& record, const Table& table);
+  void unmap(std::string_view column, const Cell& value) { unmapped_.push_back({column, &value}); }
+  [[nodiscard]] std::optional<Problem> check(const Record& record, const Table& table, const Needs& needs) const;
+  [[nodiscard]] Problem explain_lack(const Record& record, const Table& table, const std::string& column,
+                                     bool is_key) const;
+  std::optional<Problem> store_unmapped(Record& record, TableEditor& editor);
+
+  const ManageSettings& settings_;
+  Converter converter_;
+  FieldMap<Member> members_;
+  FieldFinder version_{{"version"}};
+  uint64_t serial_ = 0;
+  std::vector<uint64_t> claimed_;  // By column: the serial of the last record that had a value for it.
+  std::vector<Unmapped> unmapped_;
+  std::vector<uint64_t> nulls_;  // The hashes of their columns.
+  uint64_t collisions_ = 0;
+  std::unordered_map<std::string_view, size_t> name_uses_;
+  Buffer json_;
+};
+
+}  // namespace distributary

@@ -1,0 +1,182 @@
+#include "stages/postgres_output/catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/hash.h"
+#include "engine/json/json.h"
+#include "engine/json/strings.h"
+#include "engine/schema/schema.h"
+
+namespace distributary::postgres {
+namespace {
+
+constexpr const char* create_state = R"(
+CREATE TABLE {0} (relation regclass PRIMARY KEY, revision bigint NOT NULL, about json NOT NULL);
+CREATE TABLE {1} (relation regclass, bytes bigint, hash bigint, load_id text, head bigint NOT NULL,
+                  complete boolean NOT NULL, file text NOT NULL, PRIMARY KEY (relation, bytes, hash, load_id)))";
+
+constexpr const char* describe_tables = R"(
+SELECT wanted.at, state.revision, state.about,
+  (SELECT json_agg(json_build_array(attname, format_type(atttypid, atttypmod),
+                                    typnamespace = 'pg_catalog'::regnamespace, attnotnull OR typnotnull,
+                                    atthasdef OR attidentity <> '' OR typdefaultbin IS NOT NULL, attgenerated <> '')
+                   ORDER BY attnum)
+   FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+  (SELECT json_agg((SELECT json_agg(attname ORDER BY k.at)
+                    FROM unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY k(number, at)
+                    JOIN pg_attribute ON attrelid = c.oid AND attnum = k.number)
+                   ORDER BY indisprimary DESC, indexrelid)
+   FROM pg_index
+   WHERE indrelid = c.oid AND indisunique AND indisvalid AND indimmediate AND indpred IS NULL AND indexprs IS NULL),
+  has_table_privilege(c.oid, 'TRUNCATE') AND NOT c.relhastriggers AND NOT c.relrowsecurity AND c.relkind = 'r',
+  NOT c.relrowsecurity AND c.relkind <> 'v'
+FROM (VALUES {}) wanted(at, relation) JOIN pg_class c ON c.oid = wanted.relation
+LEFT JOIN {} state ON state.relation = c.oid::regclass)";
+
+constexpr const char* mark_columns = "bytes, hash, load_id, head, complete, file";
+
+int64_t integer_in(std::string_view text) { return text.empty() ? 0 : std::stoll(std::string(text)); }
+Json json_in(std::string_view text) { return Json::parse(text).value_or(Json()); }
+
+Mark mark_in(const Result& result, int row) {
+  const auto bits = [&](int column) { return static_cast<uint64_t>(integer_in(result.at(row, column))); };
+  return {{bits(0), bits(1), std::string(result.at(row, 2))},
+          bits(3),
+          result.at(row, 4) == "t",
+          std::string(result.at(row, 5))};
+}
+
+std::string values_of(const Mark::Key& key) {
+  return fmt::format("{}, {}, {}", key.bytes, static_cast<int64_t>(key.hash), literal(key.load_id));
+}
+
+Lineage lineage_in(const Json& about) {
+  return {about["stream"].text(), about["source"].text(), about["unsplit_name"].text(), names_in(about["templates"])};
+}
+
+Json about_of(const Table& table, const Lineage& lineage) {
+  Json widening = Json::array();
+  for (uint32_t column = 0; column < table.size(); ++column) {
+    if (table[column].may_widen) widening.items().emplace_back(table[column].name);
+  }
+  return Json::object({{"stream", lineage.stream},
+                       {"source", lineage.source},
+                       {"unsplit_name", lineage.unsplit_name},
+                       {"templates", Json::array({lineage.templates.begin(), lineage.templates.end()})},
+                       {"may_widen", std::move(widening)}});
+}
+
+StoredTable table_in(const Result& result, int row) {
+  StoredTable stored{.table = {},
+                     .revision = integer_in(result.at(row, 1)),
+                     .may_truncate = result.at(row, 5) == "t",
+                     .takes_copy = result.at(row, 6) == "t"};
+  const Json about = json_in(result.at(row, 2));
+  if (about.is(Kind::object)) stored.lineage = lineage_in(about);
+  const std::vector<std::string> widening = names_in(about["may_widen"]);
+  const Json columns = json_in(result.at(row, 3));
+  for (const Json& column : columns.items()) {
+    const std::vector<std::string> facts = names_in(column);
+    const std::optional<ColumnType> known = facts[2] == "true" ? ColumnType::named(facts[1]) : std::nullopt;
+    const bool may_widen =
+        known == ColumnType::of(ColumnType::Base::integer) && std::ranges::count(widening, facts[0]) != 0;
+    stored.table.add({facts[0], known.value_or(ColumnType{ColumnType::Base::other, 0, 0, facts[1]}), may_widen,
+                      facts[3] == "true", facts[4] == "true", facts[5] == "true"});
+  }
+  const Json keys = json_in(result.at(row, 4));
+  for (const Json& key : keys.items()) stored.table.unique_keys.push_back(names_in(key));
+  stored.table.is_stored = true;
+  return stored;
+}
+
+std::string relation_of(const Address& address) { return literal(address.sql()) + "::regclass"; }
+
+}  // namespace
+
+std::string locking(const std::string& name) {
+  return fmt::format("pg_advisory_xact_lock({})", hash_of(own_prefix + name) >> 1);
+}
+
+Catalog::Catalog(Connection& connection, const std::string& state_schema)
+    : connection_(connection),
+      schema_(state_schema),
+      tables_(Address{state_schema, own_prefix + std::string("tables")}.sql()),
+      files_(Address{state_schema, own_prefix + std::string("files")}.sql()) {}
+
+// IF NOT EXISTS would need the privilege even with nothing to do, and fails when two sessions race.
+void Catalog::under_lock(const std::string& name, const std::string& unless, const std::string& sql) {
+  const auto is_needed = [&] { return connection_.run("SELECT " + unless).rows() == 0; };
+  if (!is_needed()) return;
+  connection_.run("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT " + locking(name));
+  connection_.run(is_needed() ? sql + "; COMMIT" : "COMMIT");
+}
+
+void Catalog::create_schema(const std::string& name) {
+  connection_.set_subject("schema " + quote(name));
+  under_lock(name, "FROM pg_namespace WHERE nspname = " + literal(name), "CREATE SCHEMA " + identifier(name));
+}
+
+TableStore::Past Catalog::open() {
+  create_schema(schema_);
+  under_lock(
+      schema_,
+      fmt::format("FROM pg_tables WHERE schemaname = {} AND tablename = '{}files'", literal(schema_), own_prefix),
+      fmt::format(create_state, tables_, files_));
+  connection_.run(
+      fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {}; WITH dropped AS (DELETE FROM {} WHERE NOT EXISTS "
+                  "(SELECT FROM pg_class WHERE oid = relation) "
+                  "RETURNING relation) DELETE FROM {} WHERE relation IN (SELECT relation FROM dropped); COMMIT",
+                  locking(schema_), tables_, files_));
+  TableStore::Past past;
+  const Result tables = connection_.run(fmt::format("SELECT about FROM {} ORDER BY relation", tables_));
+  for (int row = 0; row < tables.rows(); ++row) past.lineages.push_back(lineage_in(json_in(tables.at(row, 0))));
+  const Result files = connection_.run(fmt::format("SELECT DISTINCT {} FROM {}", mark_columns, files_));
+  for (int row = 0; row < files.rows(); ++row) past.marks.push_back(mark_in(files, row));
+  return past;
+}
+
+std::vector<std::optional<StoredTable>> Catalog::describe(std::span<const Address> addresses) {
+  std::string wanted;
+  for (size_t at = 0; at < addresses.size(); ++at)
+    wanted += fmt::format("{}({}, to_regclass({}))", at == 0 ? "" : ", ", at, literal(addresses[at].sql()));
+  const Result result = connection_.run(fmt::format(describe_tables, wanted, tables_));
+  std::vector<std::optional<StoredTable>> tables(addresses.size());
+  for (int row = 0; row < result.rows(); ++row)
+    tables[static_cast<size_t>(integer_in(result.at(row, 0)))] = table_in(result, row);
+  return tables;
+}
+
+Marks Catalog::marks_of(const Address& address) {
+  const Result result =
+      connection_.run(fmt::format("SELECT {} FROM {} WHERE relation = {}", mark_columns, files_, relation_of(address)));
+  Marks marks;
+  for (int row = 0; row < result.rows(); ++row) marks.emplace(mark_in(result, row).key, mark_in(result, row));
+  return marks;
+}
+
+std::string Catalog::saving(const Address& address, const StoredTable& stored, const LoadedTable& loaded) const {
+  const std::string relation = relation_of(address);
+  std::string sql = fmt::format(
+      "INSERT INTO {} VALUES ({}, {}, {}) ON CONFLICT (relation) DO UPDATE SET revision = EXCLUDED.revision, about = "
+      "EXCLUDED.about;",
+      tables_, relation, stored.revision,
+      literal(about_of(stored.table, stored.lineage.value_or(loaded.lineage)).dump()));
+  for (const Mark::Key& key : loaded.marks_dropped)
+    sql += fmt::format("DELETE FROM {} WHERE (relation, bytes, hash, load_id) = ({}, {});", files_, relation,
+                       values_of(key));
+  std::string rows;
+  for (const Mark& mark : loaded.marks_added) {
+    rows += fmt::format("{}({}, {}, {}, {}, {})", rows.empty() ? "" : ", ", relation, values_of(mark.key),
+                        static_cast<int64_t>(mark.head), mark.complete, literal(printable(mark.file)));
+  }
+  return rows.empty() ? sql : sql + fmt::format("INSERT INTO {} (relation, {}) VALUES {};", files_, mark_columns, rows);
+}
+
+std::string Catalog::dropping_marks(const Address& address) const {
+  return fmt::format("DELETE FROM {} WHERE relation = {};", files_, relation_of(address));
+}
+
+}  // namespace distributary::postgres

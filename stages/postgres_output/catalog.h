@@ -1,0 +1,51 @@
+// What the database has: tables as its own catalog describes them, and our two tables of state. Their format is in
+// docs/postgres.md.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/table/store.h"
+#include "stages/postgres_output/connection.h"
+#include "stages/postgres_output/names.h"
+
+namespace distributary::postgres {
+
+struct StoredTable {
+  Table table;
+  std::optional<Lineage> lineage = {};  // Unset until we first load it.
+  int64_t revision = 0;                 // Goes up with each of our commits.
+  bool may_truncate = true;
+  bool takes_copy = true;
+};
+
+class Catalog {
+ public:
+  Catalog(Connection& connection, const std::string& state_schema);
+
+  // Makes the tables of state if need be, and forgets tables that were dropped.
+  TableStore::Past open();
+  void create_schema(const std::string& name);
+  [[nodiscard]] std::vector<std::optional<StoredTable>> describe(std::span<const Address> addresses);
+  [[nodiscard]] Marks marks_of(const Address& address);
+
+  // These give SQL, so that many tables' state takes one round trip.
+  [[nodiscard]] std::string saving(const Address& address, const StoredTable& stored, const LoadedTable& loaded) const;
+  [[nodiscard]] std::string dropping_marks(const Address& address) const;
+
+ private:
+  void under_lock(const std::string& name, const std::string& unless, const std::string& sql);
+
+  Connection& connection_;
+  std::string schema_;
+  std::string tables_;
+  std::string files_;
+};
+
+// An expression that waits for the lock of this name, and holds it to the end of the transaction.
+[[nodiscard]] std::string locking(const std::string& name);
+
+}  // namespace distributary::postgres

@@ -1,0 +1,147 @@
+#include "stages/postgres_output/open_table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "engine/json/strings.h"
+
+namespace distributary::postgres {
+namespace {
+
+using Base = ColumnType::Base;
+
+std::string declaration_of(const Column& column) { return identifier(column.name) + ' ' + column.type.name(); }
+
+// The server's own choice could be another stream's table, and a renamed table keeps the names that it had.
+std::string own_name(std::string_view purpose) {
+  std::random_device random;
+  return identifier(fmt::format("{}{}_{:08x}{:08x}", own_prefix, purpose, random(), random()));
+}
+
+struct Cast {
+  std::string is_exact;
+  std::string value;
+};
+
+Cast cast_of(const Column& column, const ColumnType& type) {
+  const std::string name = identifier(column.name);
+  const Base from = column.type.base;
+  if (from == Base::integer && type == ColumnType::of(Base::number))
+    return {fmt::format("{0}::float8::text::numeric = {0}", name), name + "::float8"};
+  if (type == ColumnType::of(Base::text)) return {"true", fmt::format("to_json({}) #>> '{{}}'", name)};
+  if (type.base == Base::jsonb && from != Base::json) return {"true", fmt::format("to_jsonb({})", name)};
+  return {"false", "NULL::" + type.name()};
+}
+
+}  // namespace
+
+std::string name_list(const std::vector<std::string>& names) {
+  std::string sql;
+  for (const std::string& name : names) sql += (sql.empty() ? "" : ", ") + identifier(name);
+  return sql;
+}
+
+void OpenTable::create(const Table& definition) {
+  std::string parts;
+  for (uint32_t column = 0; column < definition.size(); ++column) {
+    parts += (column == 0 ? "" : ", ") + declaration_of(definition[column]);
+    stored_.table.add(definition[column]);
+  }
+  const std::vector<std::string> key = definition.key.value_or(std::vector<std::string>());
+  if (!key.empty() &&
+      std::ranges::all_of(key, [&](const std::string& name) { return definition.find(name) != Table::absent; })) {
+    parts += fmt::format(", CONSTRAINT {} PRIMARY KEY ({})", own_name("key"), name_list(key));
+    stored_.table.unique_keys.push_back(key);
+  }
+  connection_.run(fmt::format("CREATE TABLE {} ({})", sql_, parts));
+  exists_ = true;
+}
+
+void OpenTable::define(const Table& definition) {
+  const bool had_times = stored_.table.find(definition.timestamp_column) != Table::absent;
+  if (!exists_) create(definition);
+  std::string additions;
+  std::vector<uint32_t> widened;
+  for (uint32_t column = 0; column < definition.size(); ++column) {
+    const Column& wanted = definition[column];
+    if (const uint32_t own = stored_.table.find(wanted.name); own == Table::absent) {
+      additions += (additions.empty() ? " ADD " : ", ADD ") + declaration_of(wanted);
+      stored_.table.add(wanted);
+    } else if (stored_.table[own].may_widen && wanted.type == ColumnType::of(Base::number)) {
+      widened.push_back(own);
+    }
+  }
+  if (!additions.empty()) connection_.run("ALTER TABLE " + sql_ + additions);
+  for (const uint32_t column : widened) {
+    Column wider = stored_.table[column];
+    const bool unmaps = has_misfits(sql_, wider, ColumnType::of(Base::number));
+    if (unmaps) add_own_column(unmapped_column, Base::json);
+    retype(sql_, wider, ColumnType::of(Base::number),
+           unmaps ? &stored_.table[stored_.table.find(unmapped_column)].type : nullptr);
+    wider.type = ColumnType::of(Base::number);
+    wider.may_widen = false;
+    stored_.table.replace(column, std::move(wider));
+  }
+  if (const uint32_t times = stored_.table.find(definition.timestamp_column); !had_times && times != Table::absent)
+    index_times(stored_.table[times]);
+}
+
+void OpenTable::index_times(const Column& column) {
+  // Text and JSON can be too long for an index.
+  constexpr std::array indexed{Base::timestamp, Base::local_timestamp, Base::date, Base::integer, Base::number};
+  if (std::ranges::count(indexed, column.type.base) != 0)
+    connection_.run(fmt::format("CREATE INDEX {} ON {} ({})", own_name("time"), sql_, identifier(column.name)));
+}
+
+void OpenTable::add_own_column(const char* name, Base base) {
+  if (stored_.table.find(name) != Table::absent) return;
+  const Column column{name, ColumnType::of(base)};
+  connection_.run(fmt::format("ALTER TABLE {} ADD {}", sql_, declaration_of(column)));
+  stored_.table.add(column);
+}
+
+bool OpenTable::has_misfits(const std::string& relation, const Column& column, const ColumnType& type) const {
+  return connection_
+             .run(fmt::format("SELECT FROM {} WHERE {} IS NOT NULL AND NOT ({}) LIMIT 1", relation,
+                              identifier(column.name), cast_of(column, type).is_exact))
+             .rows() != 0;
+}
+
+void OpenTable::retype(const std::string& relation, const Column& column, const ColumnType& type,
+                       const ColumnType* unmapped) const {
+  const std::string name = identifier(column.name);
+  const Cast cast = cast_of(column, type);
+  if (unmapped != nullptr) {
+    // A member that lost the column to this value may be there under its name already.
+    const std::string key =
+        fmt::format("CASE WHEN strpos({}::text, {}) > 0 THEN {} ELSE {} END", unmapped_column,
+                    literal(quote(column.name)), literal(quote(column.name + "#0")), literal(quote(column.name)));
+    // As text, since the JSON functions refuse what only the type json can hold.
+    connection_.run(
+        fmt::format("UPDATE {0} SET {1} = (coalesce(left(nullif(rtrim({1}::text), '{{}}'), -1) || ',', '{{') || {2} || "
+                    "':' || to_json({3})::text || '}}')::{4} "
+                    "WHERE {3} IS NOT NULL AND NOT ({5})",
+                    relation, unmapped_column, key, name, unmapped->name(), cast.is_exact));
+  }
+  connection_.run(fmt::format("ALTER TABLE {} ALTER {} TYPE {} USING CASE WHEN {} THEN {} END", relation, name,
+                              type.name(), cast.is_exact, cast.value));
+}
+
+void OpenTable::clear() {
+  if (exists_) connection_.run((stored_.may_truncate ? "TRUNCATE " : "DELETE FROM ") + sql_);
+}
+
+void OpenTable::activate(int64_t version, bool adopt_unversioned) {
+  if (!exists_) return;
+  if (adopt_unversioned) {
+    add_own_column(version_column, Base::integer);
+    connection_.run(fmt::format("UPDATE {0} SET {1} = {2} WHERE {1} IS NULL", sql_, version_column, version));
+  }
+  const bool has_versions = stored_.table.find(version_column) != Table::absent;
+  connection_.run("DELETE FROM " + sql_ +
+                  (has_versions ? fmt::format(" WHERE {0} < {1} OR {0} IS NULL", version_column, version) : ""));
+}
+
+}  // namespace distributary::postgres

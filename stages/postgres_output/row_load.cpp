@@ -1,0 +1,164 @@
+#include "stages/postgres_output/row_load.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "stages/postgres_output/copy_format.h"
+
+namespace distributary::postgres {
+namespace {
+
+constexpr const char* staged = "pg_temp._distributary_staged";
+constexpr const char* order_column = "_distributary_order";
+constexpr const char* group_column = "_distributary_group";
+constexpr int deletions = -1;  // In place of a group.
+
+}  // namespace
+
+RowLoad::RowLoad(OpenTable& target, const Table& definition, const Changes& changes, std::span<const Change> rows)
+    : target_(target),
+      connection_(target.connection()),
+      definition_(definition),
+      changes_(changes),
+      key_(definition.key.value_or(std::vector<std::string>())) {
+  target.define(definition);
+  const Table& stored = target.stored().table;
+  key_is_enforced_ =
+      std::ranges::any_of(stored.unique_keys, [this](const auto& unique) { return same_names(unique, key_); });
+  for (uint32_t column = 0; column < definition.size(); ++column) {
+    if (stored[stored.find(definition[column].name)].type != definition[column].type) retyped_.push_back(column);
+  }
+
+  std::map<std::vector<uint32_t>, size_t> by_left_out;
+  for (const Change& row : rows) {
+    if (row.action == Change::Action::skip) continue;
+    has_deletions_ = has_deletions_ || row.action == Change::Action::erase;
+    const auto [group, is_new] = by_left_out.try_emplace(row.layout->left_out, groups_.size());
+    if (is_new) groups_.emplace_back();
+    for (uint32_t column = 0; is_new && column < definition.size(); ++column) {
+      if (!std::ranges::binary_search(group->first, column)) groups_.back().columns.push_back(definition[column].name);
+    }
+    groups_[group->second].rows.push_back(&row);
+  }
+}
+
+uint64_t RowLoad::run(bool& has_met_key) {
+  const bool has_no_columns = std::ranges::any_of(groups_, [](const Group& group) { return group.columns.empty(); });
+  if (!retyped_.empty() || has_deletions_ || has_no_columns || !target_.stored().takes_copy) return merge();
+  if (key_.empty()) {
+    for (const Group& group : groups_) copy(target_.sql(), group, std::nullopt);
+    return 0;
+  }
+  has_met_key = has_met_key || !key_is_enforced_ || !copy_unless_key_recurs();
+  return has_met_key ? merge() : 0;
+}
+
+// Most upserts bring only new keys, and the table's own index is the quickest way to find that out.
+bool RowLoad::copy_unless_key_recurs() {
+  constexpr std::string_view unique_violation = "23505";
+  connection_.run("SAVEPOINT new_keys");
+  try {
+    for (const Group& group : groups_) copy(target_.sql(), group, std::nullopt);
+  } catch (const ServerError& error) {
+    if (error.state != unique_violation) throw;
+    connection_.run("ROLLBACK TO new_keys; RELEASE new_keys");
+    return false;
+  }
+  connection_.run("RELEASE new_keys");
+  return true;
+}
+
+void RowLoad::copy(const std::string& relation, const Group& group, std::optional<int> tag) const {
+  constexpr size_t block = size_t{64} << 10;
+  constexpr size_t count_and_tags = 32;
+  std::vector<std::string> columns = group.columns;
+  if (tag) columns.insert(columns.end(), {order_column, group_column});
+  connection_.run(fmt::format("COPY {} ({}) FROM STDIN (FORMAT binary)", relation, name_list(columns)));
+  Buffer bytes;
+  bytes.append(copy_header);
+  for (const Change* row : group.rows) {
+    const size_t nulls = null_field.size() * (definition_.size() - row->layout->table->size());
+    char* at = put_integer(bytes.reserve(row->size + nulls + count_and_tags), std::ssize(columns), 2);
+    at = std::fill_n(std::ranges::copy(changes_.row(*row), at).out, nulls, null_field[0]);
+    if (tag) {
+      at = put_integer_field(at, row - changes_.list.data(), 4);
+      at = put_integer_field(at, row->action == Change::Action::erase ? deletions : *tag, 4);
+    }
+    bytes.end_at(at);
+    if (bytes.size() < block) continue;
+    connection_.copy(bytes.view());
+    bytes.clear();
+  }
+  bytes.append(copy_trailer);
+  connection_.copy(bytes.view());
+  connection_.end_copy();
+}
+
+void RowLoad::stage() {
+  std::string columns;
+  for (uint32_t column = 0; column < definition_.size(); ++column)
+    columns += fmt::format("{} {}, ", identifier(definition_[column].name), definition_[column].type.name());
+  connection_.run(
+      fmt::format("CREATE TABLE {} ({}{} integer, {} integer)", staged, columns, order_column, group_column));
+  for (size_t group = 0; group < groups_.size(); ++group) copy(staged, groups_[group], static_cast<int>(group));
+
+  const Table& stored = target_.stored().table;
+  const ColumnType json = ColumnType::of(ColumnType::Base::json);
+  for (const uint32_t column : retyped_) {
+    const ColumnType type = stored[stored.find(definition_[column].name)].type;
+    const bool unmaps = target_.has_misfits(staged, definition_[column], type);
+    if (unmaps) {
+      target_.add_own_column(unmapped_column, json.base);
+      connection_.run(fmt::format("ALTER TABLE {} ADD IF NOT EXISTS {} json", staged, unmapped_column));
+      for (Group& group : groups_) {
+        if (std::ranges::count(group.columns, unmapped_column) == 0) group.columns.emplace_back(unmapped_column);
+      }
+    }
+    target_.retype(staged, definition_[column], type, unmaps ? &json : nullptr);
+  }
+}
+
+uint64_t RowLoad::merge() {
+  stage();
+  uint64_t superseded = 0;
+  if (!key_.empty()) {
+    superseded = connection_
+                     .run(fmt::format("DELETE FROM {0} WHERE ctid = ANY (ARRAY(SELECT ctid FROM (SELECT ctid, "
+                                      "row_number() OVER (PARTITION BY {1} ORDER BY {2} DESC) "
+                                      "AS place FROM {0}) ranked WHERE place > 1))",
+                                      staged, name_list(key_), order_column))
+                     .rows_affected();
+  }
+  if (!key_.empty() && (has_deletions_ || !key_is_enforced_)) {
+    connection_.run(fmt::format("ANALYZE {0} ({1}, {2}); DELETE FROM {3} WHERE ({1}) IN (SELECT {1} FROM {0}{4})",
+                                staged, name_list(key_), group_column, target_.sql(),
+                                key_is_enforced_ ? fmt::format(" WHERE {} = {}", group_column, deletions) : ""));
+  }
+  std::string sql;
+  for (size_t at = 0; at < groups_.size(); ++at) {
+    const std::string columns = name_list(groups_[at].columns);
+    sql += fmt::format("INSERT INTO {} {} OVERRIDING SYSTEM VALUE SELECT {} FROM {} WHERE {} = {}{};", target_.sql(),
+                       columns.empty() ? "" : '(' + columns + ')', columns, staged, group_column, at,
+                       !key_.empty() && key_is_enforced_ ? on_conflict(groups_[at]) : "");
+  }
+  connection_.run(sql + "DROP TABLE " + staged);
+  return superseded;
+}
+
+// The new row replaces the whole of the old, but for what the table filled in by itself.
+std::string RowLoad::on_conflict(const Group& group) const {
+  const Table& stored = target_.stored().table;
+  std::string assignments;
+  for (uint32_t at = 0; at < stored.size(); ++at) {
+    const Column& column = stored[at];
+    const bool is_left_out =
+        (column.has_default || column.generated) && std::ranges::count(group.columns, column.name) == 0;
+    if (is_left_out || std::ranges::count(key_, column.name) != 0) continue;
+    assignments += fmt::format("{0}{1} = EXCLUDED.{1}", assignments.empty() ? "" : ", ", identifier(column.name));
+  }
+  return fmt::format(" ON CONFLICT ({}) DO {}", name_list(key_),
+                     assignments.empty() ? "NOTHING" : "UPDATE SET " + assignments);
+}
+
+}  // namespace distributary::postgres
