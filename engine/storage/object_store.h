@@ -1,0 +1,35 @@
+// Whole files by location, in a local folder or in S3. A location is a path, or `s3://BUCKET/KEY`; neither is
+// percent-encoded.
+//
+// Threads: any, at once.
+// Failure: thrown as an Error that names the location.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace distributary {
+
+class ObjectStore {
+ public:
+  virtual ~ObjectStore() = default;
+
+  // Nothing if it does not exist.
+  [[nodiscard]] virtual std::optional<std::string> get(const std::string& location) = 0;
+  // The names directly in `folder` that sort after `after`, in order. None if there is no such folder.
+  [[nodiscard]] virtual std::vector<std::string> list(const std::string& folder, std::string_view after) = 0;
+  // These two show the file whole or not at all, make the folders above it, and return once it is durable.
+  virtual void put(const std::string& location, std::string_view bytes) = 0;
+  // Returns false if another file was there first.
+  [[nodiscard]] virtual bool put_if_absent(const std::string& location, std::string_view bytes) = 0;
+  virtual void remove(const std::string& location) = 0;
+};
+
+// The store that holds `location`.
+[[nodiscard]] std::shared_ptr<ObjectStore> store_for(const std::string& location);
+
+}  // namespace distributary
