@@ -32,11 +32,35 @@ def archive(shape: str, megabytes: int, seed: int) -> Path:
     return path
 
 
+def bare_records(singer: Path) -> Path:
+    """The archive's records as JSON lines."""
+    path = singer.with_suffix(".jsonl")
+    if not path.exists():
+        with singer.open("rb") as lines, (partial := path.with_suffix(".partial")).open("wb") as out:
+            messages = (line.partition(b',"record":') for line in lines if line.startswith(b'{"type":"RECORD"'))
+            out.writelines(rest[:-2] + b"\n" for _, _, rest in messages)
+        partial.rename(path)
+    return path
+
+
+def pipeline_file(name: str, **settings: Any) -> Path:
+    path = DATA / f"{name}.json"
+    path.write_text(json.dumps(settings))
+    return path
+
+
 def process_seconds(command: Command, stdin: Path = NOWHERE, stdout: Path = NOWHERE) -> float:
     with stdin.open("rb") as source, stdout.open("wb") as sink:
         start = time.perf_counter()
         subprocess.run(command, stdin=source, stdout=sink, stderr=subprocess.DEVNULL, check=True)
         return time.perf_counter() - start
+
+
+def peak_megabytes(command: Command) -> float:
+    timed = subprocess.run(
+        ["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+    )
+    return int(timed.stderr.splitlines()[-1]) * 1024 / 1e6
 
 
 def medians(contenders: dict[str, Callable[[], float]], runs: int) -> dict[str, float]:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from measuring import BUILD, DATA, NOWHERE, PERF, PROGRAM, Command, medians, process_seconds, records
+from measuring import BUILD, DATA, NOWHERE, PERF, PROGRAM, Command, medians, peak_megabytes, process_seconds, records
 
 PEERS = ["duckdb", "polars"]
 
@@ -19,13 +19,6 @@ def ours(inputs: list[Path], threads: int) -> Command:
 def peer_seconds(peer: str, path: Path, output: Path) -> float:
     """As the peer timed itself, which leaves out starting Python."""
     return float(subprocess.check_output([sys.executable, PERF / "peer.py", peer, path, output]))
-
-
-def peak_megabytes(command: Command) -> float:
-    timed = subprocess.run(
-        ["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
-    )
-    return int(timed.stderr.splitlines()[-1]) * 1024 / 1e6
 
 
 def with_arrays_as_text(record: dict[str, Any]) -> dict[str, Any]:

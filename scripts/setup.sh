@@ -3,11 +3,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
-  g++ cmake ninja-build pkg-config tzdata
+  g++ cmake ninja-build pkg-config python3 python3-venv tzdata
   libcctz-dev libcli11-dev libconcurrentqueue-dev libfmt-dev libisal-dev libsimdjson-dev libspdlog-dev libtbb-dev
   libboost-dev libicu-dev libpq-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
 )
-test_packages=(libgtest-dev postgresql python3 python3-venv)
+test_packages=(libgtest-dev postgresql)
 
 # install_packages NAME...: installs those that are missing, with apt.
 install_packages() {
@@ -36,6 +36,7 @@ build() (
   mkdir -p build
   exec </dev/null >&2 9>build/.lock
   flock 9 # Both ends of `scripts/run ... | scripts/run ...` start at once.
+  pkg-config --atleast-version=21 parquet || python_environment arrow scripts/arrow-requirements.txt
   if [[ ! -f build/build.ninja || $preset != release ]]; then
     cmake --preset "$preset" --log-level=WARNING >/dev/null
   fi

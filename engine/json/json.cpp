@@ -1,6 +1,7 @@
 #include "engine/json/json.h"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "engine/base/buffer.h"
@@ -114,6 +115,12 @@ std::optional<Json> Json::parse(std::string_view text, Fault& fault) {
   const auto [at, expected] = scanner.fault();
   fault = {static_cast<size_t>(at - copy.data()), expected.empty() ? "less nesting" : expected};
   return std::nullopt;
+}
+
+std::optional<int64_t> Json::to_integer() const {
+  int64_t integer = 0;
+  const auto [end, failure] = std::from_chars(text_.data(), text_.data() + text_.size(), integer);
+  return failure == std::errc() && end == text_.data() + text_.size() ? std::optional(integer) : std::nullopt;
 }
 
 const Json* Json::find(std::string_view name) const {

@@ -45,6 +45,8 @@ class Json {
   [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
   // A string's value, or the JSON text of another scalar.
   [[nodiscard]] const std::string& text() const { return text_; }
+  // Nothing unless text() is a 64-bit integer.
+  [[nodiscard]] std::optional<int64_t> to_integer() const;
   // Both are empty for a value of another kind.
   [[nodiscard]] const std::vector<Json>& items() const { return items_; }
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }

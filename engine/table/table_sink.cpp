@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <deque>
 #include <unordered_map>
@@ -32,10 +31,7 @@ Lineage lineage_of(const Stream& stream) {
 }
 
 int64_t version_in(const Json& activation) {
-  const std::string& text = activation["version"].text();
-  int64_t version = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), version);
-  if (failure == std::errc() && end == text.data() + text.size()) return version;
+  if (const std::optional<int64_t> version = activation["version"].to_integer()) return *version;
   throw Error::data(
       {fmt::format("the version {} of an ACTIVATE_VERSION is not a 64-bit integer", activation["version"].dump()),
        "correct the message"});

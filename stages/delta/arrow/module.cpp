@@ -1,0 +1,215 @@
+#include <arrow/array.h>
+#include <arrow/array/concatenate.h>
+#include <arrow/compute/cast.h>
+#include <arrow/io/memory.h>
+#include <arrow/record_batch.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/arrow/writer.h>
+
+#include <limits>
+#include <numeric>
+#include <unordered_map>
+
+#include "engine/base/unicode.h"
+#include "stages/delta/arrow/actions.h"
+#include "stages/delta/arrow/checked.h"
+#include "stages/delta/parquet.h"
+
+namespace distributary::delta {
+namespace {
+
+using Base = ColumnType::Base;
+
+std::shared_ptr<arrow::DataType> arrow_type(const ColumnType& type) {
+  switch (type.base) {
+    case Base::boolean:
+      return arrow::boolean();
+    case Base::integer:
+      return type.size == 64   ? arrow::int64()
+             : type.size == 32 ? arrow::int32()
+             : type.size == 16 ? arrow::int16()
+                               : arrow::int8();
+    case Base::number:
+      return type.size == 64 ? arrow::float64() : arrow::float32();
+    case Base::decimal:
+      return arrow::decimal128(type.size, type.scale);
+    case Base::timestamp:
+      return arrow::timestamp(arrow::TimeUnit::MICRO, "UTC");
+    case Base::local_timestamp:
+      return arrow::timestamp(arrow::TimeUnit::MICRO);
+    case Base::date:
+      return arrow::date32();
+    default:
+      return arrow::utf8();
+  }
+}
+
+std::shared_ptr<arrow::Buffer> borrowed(const void* data, size_t size) {
+  return std::make_shared<arrow::Buffer>(static_cast<const uint8_t*>(data), static_cast<int64_t>(size));
+}
+
+class FileInMemory {
+ public:
+  FileInMemory(const arrow::Schema& schema, ::parquet::WriterProperties::Builder& properties, bool use_threads)
+      : bytes_(checked(arrow::io::BufferOutputStream::Create())),
+        writer_(checked(::parquet::arrow::FileWriter::Open(
+            schema, arrow::default_memory_pool(), bytes_,
+            properties.compression(arrow::Compression::SNAPPY)
+                ->max_row_group_length(std::numeric_limits<int32_t>::max())
+                ->build(),
+            ::parquet::ArrowWriterProperties::Builder().set_use_threads(use_threads)->build()))) {}
+
+  void add(const arrow::RecordBatch& rows) { checked(writer_->WriteRecordBatch(rows)); }
+
+  std::string_view finish() {
+    checked(writer_->Close());
+    finished_ = checked(bytes_->Finish());
+    return std::string_view(*finished_);
+  }
+
+ private:
+  std::shared_ptr<arrow::io::BufferOutputStream> bytes_;
+  std::unique_ptr<::parquet::arrow::FileWriter> writer_;
+  std::shared_ptr<arrow::Buffer> finished_;
+};
+
+class Writer final : public ParquetWriter {
+ public:
+  Writer(std::span<const ParquetColumn> columns, bool use_threads) {
+    ::parquet::WriterProperties::Builder properties;
+    properties.disable_dictionary()->disable_write_page_index()->set_size_statistics_level(
+        ::parquet::SizeStatisticsLevel::None);
+    arrow::FieldVector fields;
+    for (const auto& [column, use_dictionary] : columns) {
+      types_.push_back(column->type);
+      fields.push_back(arrow::field(column->name, arrow_type(column->type), !column->required));
+      if (use_dictionary) properties.enable_dictionary(column->name);
+      // A file is one row group, so the log's bounds say as much; these would only be slow to find again.
+      if (is_text(column->type)) properties.disable_statistics(column->name);
+    }
+    schema_ = arrow::schema(std::move(fields));
+    file_ = std::make_unique<FileInMemory>(*schema_, properties, use_threads);
+  }
+
+  void add(const RowGroup& group) override {
+    const size_t bitmap = (group.rows + 7) / 8;
+    arrow::ArrayDataVector arrays;
+    for (const ColumnView& view : group.columns) {
+      const ColumnType& type = types_[arrays.size()];
+      arrow::BufferVector buffers{view.nulls == 0 ? nullptr : borrowed(view.validity, bitmap)};
+      if (is_text(type)) buffers.push_back(borrowed(view.offsets, (group.rows + 1) * sizeof(int32_t)));
+      buffers.push_back(borrowed(view.values, is_text(type) ? static_cast<size_t>(view.offsets[group.rows])
+                                                            : std::max(bitmap, group.rows * width_of(type))));
+      arrays.push_back(arrow::ArrayData::Make(schema_->field(static_cast<int>(arrays.size()))->type(),
+                                              static_cast<int64_t>(group.rows), std::move(buffers),
+                                              static_cast<int64_t>(view.nulls)));
+    }
+    file_->add(*arrow::RecordBatch::Make(schema_, static_cast<int64_t>(group.rows), std::move(arrays)));
+  }
+
+  std::string_view finish() override { return file_->finish(); }
+
+ private:
+  std::vector<ColumnType> types_;
+  std::shared_ptr<arrow::Schema> schema_;
+  std::unique_ptr<FileInMemory> file_;
+};
+
+std::unique_ptr<::parquet::arrow::FileReader> open_file(std::string_view file) {
+  constexpr int64_t rows_at_once = 8192;
+  ::parquet::ArrowReaderProperties properties;
+  properties.set_batch_size(rows_at_once);
+  properties.set_pre_buffer(false);
+  properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+  ::parquet::arrow::FileReaderBuilder builder;
+  checked(builder.Open(std::make_shared<arrow::io::BufferReader>(borrowed(file.data(), file.size()))));
+  return checked(builder.properties(properties)->Build());
+}
+
+class Reader final : public ParquetReader {
+ public:
+  Reader(std::string_view file, std::span<const Column* const> columns) : file_(open_file(file)) {
+    std::unordered_map<std::string, int> leaves_by_name;
+    for (const ::parquet::arrow::SchemaField& field : file_->manifest().schema_fields) {
+      if (field.is_leaf()) leaves_by_name.emplace(to_lower(field.field->name()), field.column_index);
+    }
+    std::vector<int> leaves;
+    for (const Column* column : columns) {
+      const auto leaf = leaves_by_name.find(to_lower(column->name));
+      wanted_.push_back(
+          {arrow_type(column->type), leaf == leaves_by_name.end() ? -1 : static_cast<int>(leaves.size())});
+      if (leaf != leaves_by_name.end()) leaves.push_back(leaf->second);
+    }
+    std::vector<int> groups(static_cast<size_t>(file_->num_row_groups()));
+    std::iota(groups.begin(), groups.end(), 0);
+    batches_ = checked(file_->GetRecordBatchReader(groups, leaves));
+  }
+
+  RowGroup next() override {
+    const std::shared_ptr<arrow::RecordBatch> batch = checked(batches_->Next());
+    if (!batch) return {};
+    RowGroup group{static_cast<size_t>(batch->num_rows()), {}};
+    arrays_.clear();
+    for (const auto& [type, position] : wanted_) {
+      ColumnView& view = group.columns.emplace_back(ColumnView{group.rows});
+      if (position < 0) continue;
+      std::shared_ptr<arrow::Array> array = batch->column(position);
+      if (!array->type()->Equals(type)) array = checked(arrow::compute::Cast(*array, type));
+      // A view has no offset.
+      if (array->offset() != 0) array = checked(arrow::Concatenate({array}));
+      const arrow::BufferVector& buffers = arrays_.emplace_back(array)->data()->buffers;
+      view = {static_cast<size_t>(array->null_count()), array->null_bitmap_data(),
+              buffers.back() ? buffers.back()->data_as<char>() : nullptr,
+              buffers.size() == 3 ? buffers[1]->data_as<int32_t>() : nullptr};
+    }
+    return group;
+  }
+
+ private:
+  struct Wanted {
+    std::shared_ptr<arrow::DataType> type;
+    int position;  // Among the columns read; negative if the file lacks it.
+  };
+
+  std::unique_ptr<::parquet::arrow::FileReader> file_;
+  std::vector<Wanted> wanted_;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  arrow::ArrayVector arrays_;
+};
+
+class ArrowParquet final : public Parquet {
+ public:
+  [[nodiscard]] std::unique_ptr<ParquetWriter> writer(std::span<const ParquetColumn> columns,
+                                                      bool use_threads) const override {
+    return std::make_unique<Writer>(columns, use_threads);
+  }
+  [[nodiscard]] std::unique_ptr<ParquetReader> reader(std::string_view file,
+                                                      std::span<const Column* const> columns) const override {
+    return std::make_unique<Reader>(file, columns);
+  }
+
+  [[nodiscard]] std::vector<Json> read_actions(std::string_view file) const override {
+    const auto reader = open_file(file);
+    const auto batches = checked(reader->GetRecordBatchReader());
+    std::vector<Json> actions;
+    while (const std::shared_ptr<arrow::RecordBatch> rows = checked(batches->Next())) add_actions(*rows, actions);
+    return actions;
+  }
+
+  [[nodiscard]] std::string write_actions(const std::vector<Json>& actions) const override {
+    const std::shared_ptr<arrow::RecordBatch> rows = rows_of(actions);
+    ::parquet::WriterProperties::Builder properties;
+    FileInMemory file(*rows->schema(), properties, false);
+    file.add(*rows);
+    return std::string(file.finish());
+  }
+};
+
+}  // namespace
+}  // namespace distributary::delta
+
+extern "C" [[gnu::visibility("default")]] const distributary::delta::Parquet* distributary_parquet() {
+  static const distributary::delta::ArrowParquet parquet;
+  return &parquet;
+}

@@ -1,0 +1,35 @@
+#include "stages/delta/parquet.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+
+namespace distributary::delta {
+namespace {
+
+const Parquet& load() {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+  void* module = dlopen((program.parent_path() / PARQUET_MODULE).c_str(), RTLD_LAZY);
+  if (module == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
+    throw Error::configuration(
+        {fmt::format("Delta tables need the Parquet module, which cannot be loaded: {}", dlerror()),
+         "build with scripts/build, which installs Arrow, and keep bin/ and lib/ side by side"});
+  }
+  return *reinterpret_cast<const Parquet* (*)()>(dlsym(module, "distributary_parquet"))();
+}
+
+}  // namespace
+
+const Parquet& parquet() {
+  static const Parquet& loaded = load();
+  return loaded;
+}
+
+Error unreadable_parquet(const std::string& location, const std::exception& cause) {
+  return Error::data(
+      {fmt::format("cannot read this Parquet file: {}", cause.what()), "restore it from a complete copy", location});
+}
+
+}  // namespace distributary::delta

@@ -1,0 +1,94 @@
+// Parquet files, by way of Arrow. Arrow takes 25 ms to load, so it is linked only into a module that is loaded on
+// first use; this is the whole of that module's interface.
+//
+// Threads: any, at once; a ParquetWriter belongs to one.
+// Failure: thrown as std::runtime_error with Arrow's words, which callers turn into an Error that names the file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "engine/json/json.h"
+#include "engine/table/table.h"
+
+namespace distributary::delta {
+
+// The bytes of one value in Arrow's layout; zero for text, and for booleans, which are bits.
+constexpr size_t width_of(const ColumnType& type) {
+  using Base = ColumnType::Base;
+  switch (type.base) {
+    case Base::integer:
+    case Base::number:
+      return static_cast<size_t>(type.size) / 8;
+    case Base::timestamp:
+    case Base::local_timestamp:
+      return 8;
+    case Base::date:
+      return 4;
+    case Base::decimal:
+      return 16;
+    default:
+      return 0;
+  }
+}
+
+constexpr bool is_text(const ColumnType& type) {
+  return type.base == ColumnType::Base::text || type.base == ColumnType::Base::json;
+}
+
+// One column of some rows, in Arrow's layout. The memory is someone else's.
+struct ColumnView {
+  size_t nulls = 0;
+  const uint8_t* validity = nullptr;  // May be null if there are no nulls.
+  const char* values = nullptr;
+  const int32_t* offsets = nullptr;  // For text.
+};
+
+struct RowGroup {
+  size_t rows = 0;
+  std::vector<ColumnView> columns;
+};
+
+struct ParquetColumn {
+  const Column* column;
+  bool use_dictionary = false;
+};
+
+class ParquetWriter {
+ public:
+  virtual ~ParquetWriter() = default;
+  virtual void add(const RowGroup& group) = 0;
+  // The file's bytes, which last as long as the writer.
+  virtual std::string_view finish() = 0;
+};
+
+class ParquetReader {
+ public:
+  virtual ~ParquetReader() = default;
+  // The next rows, which last until the next call; none at the end. A column that the file lacks is all null.
+  virtual RowGroup next() = 0;
+};
+
+class Parquet {
+ public:
+  virtual ~Parquet() = default;
+
+  [[nodiscard]] virtual std::unique_ptr<ParquetWriter> writer(std::span<const ParquetColumn> columns,
+                                                              bool use_threads) const = 0;
+  // `file` must outlive the reader.
+  [[nodiscard]] virtual std::unique_ptr<ParquetReader> reader(std::string_view file,
+                                                              std::span<const Column* const> columns) const = 0;
+  [[nodiscard]] virtual std::vector<Json> read_actions(std::string_view file) const = 0;
+  [[nodiscard]] virtual std::string write_actions(const std::vector<Json>& actions) const = 0;
+};
+
+[[nodiscard]] const Parquet& parquet();
+[[nodiscard]] Error unreadable_parquet(const std::string& location, const std::exception& cause);
+
+}  // namespace distributary::delta
