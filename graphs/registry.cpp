@@ -3,6 +3,7 @@
 #include <array>
 
 #include "stages/add_time/add_time.h"
+#include "stages/delta/delta_output.h"
 #include "stages/flatten/flatten.h"
 #include "stages/jsonl_output/jsonl_output.h"
 #include "stages/manage_schema/manage_schema.h"
@@ -28,6 +29,7 @@ std::span<const OutputType> output_types() {
       OutputType{"singer", make_singer_output},
       OutputType{"jsonl", make_jsonl_output},
       OutputType{"postgres", make_postgres_output},
+      OutputType{"delta", make_delta_output},
   };
   return types;
 }

@@ -1,4 +1,4 @@
-"""Merge JSON lines into PostgreSQL with dlt, in its quickest way: dlt_peer.py LINES URL SECONDS_FILE."""
+"""Merge JSON lines into PostgreSQL with dlt, in its quickest way: dlt_peer.py LINES SOCKET_FOLDER SECONDS_FILE."""
 
 import importlib
 import os
@@ -27,7 +27,9 @@ def pages(path: str) -> Iterator[list[Any]]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        destination = dlt.destinations.postgres(sys.argv[2])
+        destination = dlt.destinations.postgres(
+            {"host": sys.argv[2], "username": "loader", "password": "-", "database": "postgres"}
+        )
         pipeline = dlt.pipeline("bench", folder, destination=destination, dataset_name="loaded")
         hints = {
             "primary_key": "id",

@@ -70,7 +70,7 @@ class Bench:
             LOADERS / "python",
             PERF / "dlt_peer.py",
             bare_records(self.path),
-            self.server.url(),
+            self.server.folder,
             DATA / "dlt.seconds",
         ]
         self.timed(command, rows)

@@ -69,7 +69,7 @@ class LocalStore final : public ObjectStore {
       if (std::string name = entry->path().filename(); name > after) names.push_back(std::move(name));
     }
     errno = failure.value();
-    if (failure && errno != ENOENT) throw Error::io("list", folder);
+    if (failure && errno != ENOENT && errno != ENOTDIR) throw Error::io("list", folder);
     std::ranges::sort(names);
     return names;
   }

@@ -11,6 +11,7 @@
 
 #include "engine/table/changes.h"
 #include "engine/table/progress.h"
+#include "engine/table/spool.h"
 #include "engine/table/store.h"
 
 namespace distributary {
@@ -29,9 +30,12 @@ struct TableBatch {
   };
 
   LoadedTable* table = nullptr;
-  std::optional<Lineage> lineage;  // Set once the stream has been declared.
-  TablePtr definition;             // Set if the table must exist, in this form, even with no rows.
-  Changes changes;
+  std::optional<Lineage> lineage;     // Set once the stream has been declared.
+  TablePtr definition;                // Set if the table must exist, in this form, even with no rows.
+  std::vector<Spool::Entry> spilled;  // These come first.
+  std::shared_ptr<Changes> changes = std::make_shared<Changes>();
+  size_t count = 0;  // Of all its changes, as is the next.
+  size_t bytes = 0;
   std::vector<Stretch> stretches;
 };
 
@@ -40,8 +44,12 @@ struct Batch {
   std::deque<Reach> reaches;
   std::unordered_set<std::shared_ptr<const RowLayout>> layouts;  // Keeps those of the changes alive.
   std::string states;                                            // Their values, one on each line.
+  Spool spool;
   size_t bytes = 0;
-  bool is_last = false;
+  size_t bytes_spilled = 0;
+
+  [[nodiscard]] size_t bytes_in_memory() const { return bytes - bytes_spilled; }
+  void spill();
 };
 
 }  // namespace distributary

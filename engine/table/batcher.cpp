@@ -43,21 +43,24 @@ TableBatch& Batcher::open(Target& target) {
   return *target.open;
 }
 
-Changes& Batcher::changes_of(Target& target, Reading* reading) {
+TableBatch& Batcher::batch_of(Target& target, Reading* reading) {
   TableBatch& batch = open(target);
   const Reach* reach = reading != nullptr ? reading->reach : nullptr;
   if (batch.stretches.empty() || batch.stretches.back().reach != reach) [[unlikely]] {
-    batch.stretches.push_back({reach, batch.changes.list.size()});
+    batch.stretches.push_back({reach, batch.count});
     if (reach != nullptr) reading->targets.insert(&target);
   }
-  return batch.changes;
+  return batch;
 }
 
 void Batcher::add_change(Target& target, Reading* reading, Change change, std::string_view bytes) {
-  Changes& changes = changes_of(target, reading);
+  TableBatch& batch = batch_of(target, reading);
+  Changes& changes = *batch.changes;
   change.offset = changes.bytes.size();
   changes.list.push_back(change);
   changes.bytes.append(bytes);
+  ++batch.count;
+  batch.bytes += sizeof change + bytes.size();
   batch_->bytes += sizeof change + bytes.size();
 }
 
@@ -125,7 +128,7 @@ Reach* Batcher::reach_of(Reading& reading) {
 void Batcher::finish_reading() {
   if (Reading& reading = readings_.back(); reading.track) {
     reach_of(reading)->mark = reading.track->finish();
-    for (Target* target : reading.targets) changes_of(*target, &reading);
+    for (Target* target : reading.targets) batch_of(*target, &reading);
     batch_->bytes += sizeof(Mark) * reading.targets.size();
   }
   readings_.pop_back();
@@ -135,7 +138,6 @@ void Batcher::finish() {
   for (const Activated& activated : activated_) add_activation(activated, nullptr, 0);
   while (!readings_.empty()) finish_reading();
   for (Target& target : targets_) open(target).definition = target.definition;
-  batch_->is_last = true;
 }
 
 std::unique_ptr<Batch> Batcher::take() {

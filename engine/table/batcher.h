@@ -34,8 +34,7 @@ class Batcher {
   // The input has ended well, so the open batch is the last.
   void finish();
 
-  [[nodiscard]] size_t bytes() const { return batch_->bytes; }
-  [[nodiscard]] size_t tables() const { return batch_->tables.size(); }
+  Batch& batch() { return *batch_; }
   std::unique_ptr<Batch> take();
 
  private:
@@ -63,7 +62,7 @@ class Batcher {
 
   Target& target_named(const std::string& stream);
   TableBatch& open(Target& target);
-  Changes& changes_of(Target& target, Reading* reading);
+  TableBatch& batch_of(Target& target, Reading* reading);
   void add_change(Target& target, Reading* reading, Change change, std::string_view bytes);
   void add_activation(const Activated& activated, Reading* reading, uint64_t position);
   Reading* reading_of(const Chunk& chunk);

@@ -12,18 +12,17 @@ namespace {
 using Group = std::vector<TableBatch*>;
 
 // A small batch stays one transaction. A large one is shared out, so that the destination can use more cores.
-std::vector<Group> groups_of(Batch& batch, const TableStore::Limits& limits) {
+std::vector<Group> groups_of(const Group& tables, size_t share, size_t most_tables) {
   constexpr size_t worth_a_transaction = size_t{2} << 20;
-  const size_t share = std::max(worth_a_transaction, batch.bytes / limits.writers);
   std::vector<Group> groups;
   size_t bytes = 0;
-  for (TableBatch& table : batch.tables) {
-    if (groups.empty() || groups.back().size() == limits.tables_in_transaction || bytes >= share) {
+  for (TableBatch* table : tables) {
+    if (groups.empty() || groups.back().size() == most_tables || bytes >= std::max(share, worth_a_transaction)) {
       groups.emplace_back();
       bytes = 0;
     }
-    groups.back().push_back(&table);
-    bytes += table.changes.bytes.size() + table.changes.list.size() * sizeof(Change);
+    groups.back().push_back(table);
+    bytes += table->bytes;
   }
   return groups;
 }
@@ -32,9 +31,9 @@ void move_mark(LoadedTable& table, const std::vector<Mark::Key>& matches, const 
   if (!matches.empty() && matches.back().bytes > mark.key.bytes) return;
   for (const Mark::Key& key : matches) {
     if (table.marks.at(key).complete) continue;
-    table.marks.erase(key);
+    Mark passed = std::move(table.marks.extract(key).mapped());
     if (std::erase_if(table.marks_added, [&](const Mark& added) { return added.key == key; }) == 0)
-      table.marks_dropped.push_back(key);
+      table.marks_dropped.push_back(std::move(passed));
   }
   if (table.marks.emplace(mark.key, mark).second) table.marks_added.push_back(mark);
 }
@@ -48,6 +47,7 @@ bool Loader::is_idle() {
 
 void Loader::submit(std::unique_ptr<Batch> batch) {
   wait();
+  bytes_in_memory_ = batch->bytes_in_memory();
   running_ =
       std::async(std::launch::async, [this, own = std::move(batch)]() mutable { load(*std::exchange(own, {})); });
 }
@@ -62,37 +62,26 @@ void Loader::load(Batch& batch) {
     table.table->lineage = *table.lineage;
     table.table->is_declared = true;
   }
-  if (store_.mode == LoadMode::replace) {
-    defer(batch);
-    if (!batch.is_last) return;
-    batch.states = deferred_rest_.states;
-  }
+  for (const Mark& mark : store_.take_marks()) progress_.learn(mark);
   for (const Reach& reach : batch.reaches) progress_.learn_own(*reach.track, reach.mark);
-  commit_all(batch);
+  if (!batch.tables.empty()) commit_all(batch);
   if (!batch.states.empty()) OutputFile("-").file().write(batch.states);
 }
 
-void Loader::defer(Batch& batch) {
-  deferred_rest_.layouts.merge(batch.layouts);
-  deferred_rest_.states += batch.states;
-  for (TableBatch& table : batch.tables) {
-    Deferred& deferred = deferred_[table.table];
-    if (!batch.is_last) deferred.entries.push_back(spool_.put(table.changes));
-    for (const auto& [reach, first] : table.stretches) {
-      if (reach != nullptr && reach->mark.complete) deferred.marks.emplace(reach->mark.key, reach->mark);
-    }
-  }
-}
-
 void Loader::commit_all(Batch& batch) {
-  const std::vector<Group> groups = groups_of(batch, store_.limits);
-  const size_t count = std::min(groups.size(), store_.limits.writers);
+  // The largest first, so that no writer is left with one at the end.
+  Group tables;
+  for (TableBatch& table : batch.tables) tables.push_back(&table);
+  std::ranges::stable_sort(tables, std::greater(), &TableBatch::bytes);
+  const size_t most_writers = store_.writers_for(tables.front()->bytes);
+  const std::vector<Group> groups = groups_of(tables, batch.bytes / most_writers, store_.limits.tables_in_transaction);
+  const size_t count = std::min(groups.size(), most_writers);
   if (writers_.size() < count) writers_.resize(count);
   std::atomic<size_t> next = 0;
   const auto work = [&](std::unique_ptr<TableWriter>& writer) {
     try {
       if (!writer) writer = store_.writer();
-      for (size_t group = next++; group < groups.size(); group = next++) commit(*writer, groups[group]);
+      for (size_t group = next++; group < groups.size(); group = next++) commit(*writer, batch.spool, groups[group]);
     } catch (...) {
       next = groups.size();
       writer.reset();  // Gives up its locks, which another writer may be waiting for.
@@ -101,11 +90,11 @@ void Loader::commit_all(Batch& batch) {
   };
   std::vector<std::future<void>> others;
   for (size_t at = 1; at < count; ++at) others.push_back(std::async(std::launch::async, work, std::ref(writers_[at])));
-  if (count != 0) work(writers_[0]);
+  work(writers_[0]);
   for (std::future<void>& other : others) other.get();
 }
 
-void Loader::commit(TableWriter& writer, std::span<TableBatch* const> group) {
+void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatch* const> group) {
   std::vector<LoadedTable*> tables;
   for (const TableBatch* batch : group) tables.push_back(batch->table);
   std::vector<Unwritten> unwritten(group.size());
@@ -121,12 +110,8 @@ void Loader::commit(TableWriter& writer, std::span<TableBatch* const> group) {
       if (tables[at]->revision == revisions[at]) continue;
       for (const auto& [key, mark] : tables[at]->marks) progress_.learn(mark);
     }
-    for (size_t at = 0; at < group.size(); ++at) {
-      const bool replaces = store_.mode == LoadMode::replace && tables[at]->is_declared;
-      unwritten[at] = replaces ? replace(writer, *group[at]) : add_to(writer, *group[at]);
-      if (group[at]->definition) writer.define(*tables[at], *group[at]->definition);
-    }
-  } while (!writer.commit());
+    for (size_t at = 0; at < group.size(); ++at) unwritten[at] = load_table(writer, spool, *group[at]);
+  } while (!writer.commit([&](const Marks& marks) { return has_any_input(group, marks); }));
 
   const std::lock_guard lock(mutex_);
   for (size_t at = 0; at < group.size(); ++at) {
@@ -136,37 +121,55 @@ void Loader::commit(TableWriter& writer, std::span<TableBatch* const> group) {
   }
 }
 
-Loader::Unwritten Loader::add_to(TableWriter& writer, TableBatch& batch) {
+Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, TableBatch& batch) {
   LoadedTable& table = *batch.table;
-  std::vector<Change>& list = batch.changes.list;
+  if (store_.mode == LoadMode::replace && table.is_declared) {
+    writer.clear(table);
+    for (auto& [key, mark] : std::exchange(table.marks, {})) table.marks_dropped.push_back(std::move(mark));
+  }
+  const std::vector<uint64_t> loaded_to = move_marks(batch);
+  Unwritten unwritten;
+  size_t index = 0;
+  size_t stretch = 0;
+  const auto apply = [&](std::shared_ptr<Changes> changes) {
+    for (Change& change : changes->list) {
+      while (stretch + 1 < loaded_to.size() && batch.stretches[stretch + 1].first <= index) ++stretch;
+      ++index;
+      if (change.position >= loaded_to[stretch]) continue;
+      change.action = Change::Action::skip;
+      unwritten.already_loaded += change.layout != nullptr ? 1 : 0;
+    }
+    writer.apply(table, std::move(changes));
+  };
+  for (const Spool::Entry& entry : batch.spilled) apply(std::make_shared<Changes>(spool.get(entry)));
+  apply(batch.changes);
+  if (batch.definition) writer.define(table, *batch.definition);
+  unwritten.superseded = writer.complete(table);
+  return unwritten;
+}
+
+std::vector<uint64_t> Loader::move_marks(TableBatch& batch) {
   // An input has two stretches when a BATCH's files lie between them, and its mark must wait for the second.
   std::unordered_map<const Reach*, size_t> last_stretch;
   for (size_t at = 0; at < batch.stretches.size(); ++at) last_stretch[batch.stretches[at].reach] = at;
+  std::vector<uint64_t> loaded_to(batch.stretches.size());
   for (size_t at = 0; at < batch.stretches.size(); ++at) {
-    const auto& [reach, first] = batch.stretches[at];
+    const Reach* reach = batch.stretches[at].reach;
     if (reach == nullptr || reach->mark.key.bytes == 0) continue;
-    const std::vector<Mark::Key> matches = progress_.matches(*reach->track, table.marks);
-    const uint64_t loaded_to = matches.empty() || reload_ ? 0 : matches.back().bytes;
-    const size_t end = at + 1 < batch.stretches.size() ? batch.stretches[at + 1].first : list.size();
-    for (size_t change = first; change < end && list[change].position < loaded_to; ++change)
-      list[change].action = Change::Action::skip;
-    if (last_stretch[reach] == at) move_mark(table, matches, reach->mark);
+    const std::vector<Mark::Key> matches = progress_.matches(*reach->track, batch.table->marks);
+    if (!matches.empty() && !reload_) loaded_to[at] = matches.back().bytes;
+    if (last_stretch[reach] == at) move_mark(*batch.table, matches, reach->mark);
   }
-  const auto skipped = std::ranges::count_if(
-      list, [](const Change& change) { return change.action == Change::Action::skip && change.layout != nullptr; });
-  return {writer.apply(table, batch.changes), static_cast<uint64_t>(skipped)};
+  return loaded_to;
 }
 
-Loader::Unwritten Loader::replace(TableWriter& writer, TableBatch& batch) {
-  LoadedTable& table = *batch.table;
-  const Deferred& deferred = deferred_.at(&table);
-  writer.clear(table);
-  table.marks = deferred.marks;
-  for (const auto& [key, mark] : table.marks) table.marks_added.push_back(mark);
-  Unwritten unwritten;
-  for (const Spool::Entry& entry : deferred.entries) unwritten.superseded += writer.apply(table, spool_.get(entry));
-  unwritten.superseded += writer.apply(table, batch.changes);
-  return unwritten;
+bool Loader::has_any_input(std::span<TableBatch* const> group, const Marks& marks) {
+  for (const auto& [key, mark] : marks) progress_.learn(mark);
+  const auto is_marked = [&](const TableBatch::Stretch& stretch) {
+    return stretch.reach != nullptr && !progress_.matches(*stretch.reach->track, marks).empty();
+  };
+  return std::ranges::any_of(group,
+                             [&](const TableBatch* batch) { return std::ranges::any_of(batch->stretches, is_marked); });
 }
 
 }  // namespace distributary

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <future>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -16,7 +15,6 @@
 
 #include "engine/table/batch.h"
 #include "engine/table/progress.h"
-#include "engine/table/spool.h"
 #include "engine/table/store.h"
 
 namespace distributary {
@@ -34,23 +32,19 @@ class Loader {
   [[nodiscard]] bool is_idle();
   void submit(std::unique_ptr<Batch> batch);
   void wait();
+  [[nodiscard]] size_t bytes_in_memory() const { return running_.valid() ? bytes_in_memory_ : 0; }
 
   // By stream. Call it when idle.
   [[nodiscard]] const std::unordered_map<std::string, Unwritten>& unwritten() const { return unwritten_; }
 
  private:
-  // What `replace` has put off for one table.
-  struct Deferred {
-    std::vector<Spool::Entry> entries;
-    Marks marks;
-  };
-
   void load(Batch& batch);
-  void defer(Batch& batch);
   void commit_all(Batch& batch);
-  void commit(TableWriter& writer, std::span<TableBatch* const> group);
-  Unwritten add_to(TableWriter& writer, TableBatch& batch);
-  Unwritten replace(TableWriter& writer, TableBatch& batch);
+  void commit(TableWriter& writer, const Spool& spool, std::span<TableBatch* const> group);
+  Unwritten load_table(TableWriter& writer, const Spool& spool, TableBatch& batch);
+  // For each stretch, the position before which its changes were loaded already.
+  std::vector<uint64_t> move_marks(TableBatch& batch);
+  bool has_any_input(std::span<TableBatch* const> group, const Marks& marks);
 
   TableStore& store_;
   Progress& progress_;
@@ -59,10 +53,7 @@ class Loader {
   std::mutex mutex_;
   std::unordered_map<std::string, Unwritten> unwritten_;
 
-  Spool spool_;
-  std::map<const LoadedTable*, Deferred> deferred_;
-  Batch deferred_rest_;  // Its layouts and STATE values.
-
+  size_t bytes_in_memory_ = 0;
   std::future<void> running_;  // Last, so that it has ended before the rest is destroyed.
 };
 

@@ -1,4 +1,5 @@
-// Keeps changes in a temporary file, for a load that may touch no table until its input has ended well.
+// Keeps changes in a temporary file, while there are too many for memory and too few for each table to be worth a
+// commit, or while `replace` waits for the end of its input.
 #pragma once
 
 #include <cstddef>

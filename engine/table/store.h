@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +14,7 @@
 #include "engine/base/arena.h"
 #include "engine/base/buffer.h"
 #include "engine/base/error.h"
+#include "engine/json/json.h"
 #include "engine/table/changes.h"
 #include "engine/table/mark.h"
 #include "engine/table/table.h"
@@ -28,7 +30,8 @@ struct Lineage {
   std::string unsplit_name;            // Empty unless the stream is derived.
   std::vector<std::string> templates;  // Of the splits that derived it.
 
-  bool operator==(const Lineage&) const = default;
+  static Lineage from(const Json& json);
+  [[nodiscard]] Json json() const;
 };
 
 // A table as the loader knows it, for the length of a run.
@@ -38,7 +41,10 @@ struct LoadedTable {
   Marks marks;
   std::optional<int64_t> revision;  // Of `marks`; the writer's to keep.
   std::vector<Mark> marks_added;    // In the open transaction; `marks` has these changes already.
-  std::vector<Mark::Key> marks_dropped;
+  std::vector<Mark> marks_dropped;
+
+  // Whether this load may touch a stored table with that owner. Throws if it must and may not.
+  [[nodiscard]] bool may_use(const std::string& table, const std::optional<Lineage>& owner) const;
 };
 
 // One transaction after another, on one thread at a time. If a method throws, nothing since begin() has happened.
@@ -48,14 +54,15 @@ class TableWriter {
 
   // Brings each table's marks up to date.
   virtual void begin(std::span<LoadedTable* const> tables) = 0;
-  // Removes all rows and marks.
   virtual void clear(LoadedTable& table) = 0;
+  virtual void apply(LoadedTable& table, std::shared_ptr<const Changes> changes) = 0;
   // Creates the table, or adds and widens columns. apply() does so too, for its rows.
   virtual void define(LoadedTable& table, const Table& definition) = 0;
-  // Returns how many of the rows a later one of the same key superseded.
-  virtual uint64_t apply(LoadedTable& table, const Changes& changes) = 0;
-  // Stores the marks with the rows. Returns false if another writer came between, and all must be done again.
-  [[nodiscard]] virtual bool commit() = 0;
+  // Nothing more comes for this table. Returns how many of its rows a later one of the same key superseded.
+  virtual uint64_t complete(LoadedTable& table) = 0;
+  // Stores the marks with the rows. Returns false if another writer came between, and all must be done again;
+  // `concerns_us` tells whether that writer's marks are of our own input.
+  [[nodiscard]] virtual bool commit(const std::function<bool(const Marks&)>& concerns_us) = 0;
 };
 
 class TableStore {
@@ -64,16 +71,14 @@ class TableStore {
     size_t columns;
     size_t key_bytes;
     size_t values_that_always_fit;
-    size_t tables_in_transaction;
-    size_t writers;
-    size_t batch_bytes;
-    int64_t commit_interval_ms;  // The default.
     bool text_holds_nul;
-  };
-
-  struct Past {
-    std::vector<Lineage> lineages;
-    std::vector<Mark> marks;
+    bool names_ignore_case;
+    size_t tables_in_transaction;
+    size_t bytes_in_memory;  // Of rows that wait, or are being committed. More go to a temporary file.
+    // A commit is worth making for this many bytes, and this many more for each table.
+    size_t bytes_for_commit;
+    size_t bytes_for_table;
+    int64_t commit_interval_ms;  // The default.
   };
 
   explicit TableStore(Limits the_limits) : limits(the_limits) {}
@@ -84,9 +89,17 @@ class TableStore {
 
   [[nodiscard]] virtual std::string describe() const = 0;
   // Called once, before any input is read; but not for a rehearsal.
-  virtual Past open() = 0;
+  virtual void open() = 0;
   [[nodiscard]] virtual bool is_open() const = 0;
+  // Looks at every table that we have loaded before, which may be slow.
+  virtual std::vector<Lineage> survey() = 0;
+  // The marks that it has come across since the last call.
+  virtual std::vector<Mark> take_marks() = 0;
+  // How many may work at once, if no table has more than this many bytes to take.
+  [[nodiscard]] virtual size_t writers_for(size_t table_bytes) const = 0;
   [[nodiscard]] virtual std::unique_ptr<TableWriter> writer() = 0;
+  // The last commit has been made.
+  virtual void finish() {}
 
   // The rest runs on many workers at once.
   [[nodiscard]] virtual std::string table_name(const std::string& stream) const = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/base/hash.h"
+#include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 
 namespace distributary {
@@ -18,12 +19,16 @@ uint64_t hash_of_column(uint32_t index, const Column& column) {
 
 }  // namespace
 
-uint32_t Table::find(std::string_view name) const { return find(hash_of(name)); }
+uint64_t Table::hash_of_name(std::string_view name, bool ignore_case) {
+  return ignore_case ? hash_of(to_lower(name)) : hash_of(name);
+}
+
+uint32_t Table::find(std::string_view name) const { return find(hash_of_name(name, names_ignore_case_)); }
 
 uint32_t Table::add(Column column) {
   const uint32_t added = size();
   columns_hash_ += hash_of_column(added, column);
-  hashes_.push_back(hash_of(column.name));
+  hashes_.push_back(hash_of_name(column.name, names_ignore_case_));
   columns_.push_back(std::make_shared<Column>(std::move(column)));
   if (slots_.size() < size_t{3} * size()) {
     slots_.assign(4 * slots_.size(), absent);
@@ -50,7 +55,9 @@ uint64_t Table::fingerprint() const {
   return columns_hash_ + hash_of(rest);
 }
 
-bool Table::is_key(uint32_t index) const { return key && std::ranges::count(*key, columns_[index]->name) != 0; }
+bool Table::is_key(uint32_t index) const {
+  return key && std::ranges::any_of(*key, [&](const std::string& name) { return find(name) == index; });
+}
 
 bool same_names(std::vector<std::string> left, std::vector<std::string> right) {
   std::ranges::sort(left);

@@ -44,10 +44,13 @@ class Table {
  public:
   static constexpr uint32_t absent = UINT32_MAX;
 
+  explicit Table(bool names_ignore_case = false) : names_ignore_case_(names_ignore_case) {}
+  // What stands for a column's name.
+  [[nodiscard]] static uint64_t hash_of_name(std::string_view name, bool ignore_case);
+
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(columns_.size()); }
   [[nodiscard]] const Column& operator[](uint32_t index) const { return *columns_[index]; }
   [[nodiscard]] uint32_t find(std::string_view name) const;
-  // `hash` is the name's hash_of(), which stands for it.
   [[nodiscard]] uint32_t find(uint64_t hash) const {
     for (size_t at = hash & (slots_.size() - 1);; at = (at + 1) & (slots_.size() - 1)) {
       const uint32_t index = slots_[at];
@@ -74,6 +77,7 @@ class Table {
   std::vector<uint64_t> hashes_;
   std::vector<uint32_t> slots_{absent};
   uint64_t columns_hash_ = 0;
+  bool names_ignore_case_;
 };
 
 using TablePtr = std::shared_ptr<const Table>;

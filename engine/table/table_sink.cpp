@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <deque>
 #include <unordered_map>
 #include <utility>
 
@@ -43,6 +42,7 @@ class TableSink final : public Sink {
             bool erases)
       : store_(std::move(store)),
         interval_(interval),
+        has_load_id_(request.load_id.has_value()),
         batcher_(progress_, request.load_id, erases),
         loader_(*store_, progress_, request.reload) {}
 
@@ -58,11 +58,11 @@ class TableSink final : public Sink {
   }
 
   void start(FileClaims& /*claims*/) override {
-    TableStore::Past past = store_->open();
-    for (const Mark& mark : past.marks) progress_.learn(mark);
-    for (Lineage& lineage : past.lineages) {
-      if (!lineage.unsplit_name.empty()) derived_before_[lineage.source].push_back(std::move(lineage));
-    }
+    store_->open();
+    if (!has_load_id_) return;
+    // A pipe cannot be read again, so its marks must be known as it passes them.
+    derived_before();
+    for (const Mark& mark : store_->take_marks()) progress_.learn(mark);
   }
 
   void admit(const Stream& stream) override {
@@ -82,7 +82,7 @@ class TableSink final : public Sink {
     const auto is_ours = [&](const std::string& name_template) {
       return std::ranges::count(family.templates, name_template) != 0;
     };
-    for (const Lineage& lineage : derived_before_[family.source]) {
+    for (const Lineage& lineage : derived_before()[family.source]) {
       if (lineage.unsplit_name == family.unsplit_name && std::ranges::all_of(lineage.templates, is_ours) &&
           !batcher_.is_declared(lineage.stream)) {
         activate(lineage.stream, message);
@@ -92,14 +92,17 @@ class TableSink final : public Sink {
 
   void write(const Chunk& chunk) override {
     has_failed_ = true;
-    if (batcher_.bytes() == 0) batch_started_ = Clock::now();
+    Batch& batch = batcher_.batch();
+    const Clock::time_point now = Clock::now();
+    if (batch.bytes == 0) batch_started_ = now;
+    if (chunk.text.size() != 0) last_input_ = now;
     batcher_.add(chunk);
-    // An idle destination gets work early, but only as much as is worth a transaction.
-    const size_t worthwhile = store_->limits.batch_bytes / 8 + batcher_.tables() * (size_t{64} << 10);
-    const bool is_due = batcher_.bytes() >= worthwhile || Clock::now() - batch_started_ >= interval_;
-    const bool is_idle = loader_.is_idle();
-    if (batcher_.bytes() != 0 && (batcher_.bytes() >= store_->limits.batch_bytes || (is_idle && is_due)))
+    if (batch.bytes_in_memory() + loader_.bytes_in_memory() >= store_->limits.bytes_in_memory) loader_.wait();
+    if (loader_.is_idle() && is_due(batch, now)) {
       loader_.submit(batcher_.take());
+    } else if (batch.bytes_in_memory() >= store_->limits.bytes_in_memory) {
+      batch.spill();
+    }
     has_failed_ = false;
   }
 
@@ -108,10 +111,11 @@ class TableSink final : public Sink {
     batcher_.finish();
     loader_.submit(batcher_.take());
     loader_.wait();
+    store_->finish();
   }
 
   void salvage() override {
-    if (!has_failed_) loader_.submit(batcher_.take());
+    if (!has_failed_ && store_->mode != LoadMode::replace) loader_.submit(batcher_.take());
     loader_.wait();
   }
 
@@ -128,12 +132,34 @@ class TableSink final : public Sink {
   }
 
  private:
+  using BySource = std::unordered_map<std::string, std::vector<Lineage>>;
+
+  BySource& derived_before() {
+    if (derived_before_) return *derived_before_;
+    BySource& derived = derived_before_.emplace();
+    for (Lineage& lineage : store_->survey()) {
+      if (!lineage.unsplit_name.empty()) derived[lineage.source].push_back(std::move(lineage));
+    }
+    return derived;
+  }
+
+  [[nodiscard]] bool is_due(const Batch& batch, Clock::time_point now) const {
+    constexpr size_t most_spilled = size_t{4} << 30;
+    constexpr std::chrono::seconds silence(2);
+    if (batch.bytes == 0 || store_->mode == LoadMode::replace) return false;
+    const size_t worthwhile = store_->limits.bytes_for_commit + batch.tables.size() * store_->limits.bytes_for_table;
+    return batch.bytes >= std::min(worthwhile, most_spilled) || now - batch_started_ >= interval_ ||
+           now - last_input_ >= silence;
+  }
+
   std::shared_ptr<TableStore> store_;
   std::chrono::milliseconds interval_;
-  std::unordered_map<std::string, std::string> owners_;                   // Of table names.
-  std::unordered_map<std::string, std::vector<Lineage>> derived_before_;  // By source.
+  bool has_load_id_;
+  std::unordered_map<std::string, std::string> owners_;  // Of table names.
+  std::optional<BySource> derived_before_;
   size_t position_ = 0;
   Clock::time_point batch_started_;
+  Clock::time_point last_input_;
   bool has_failed_ = false;  // Then later rows must not be committed, as earlier ones may not have been.
   Progress progress_;
   Batcher batcher_;

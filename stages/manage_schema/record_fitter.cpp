@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/hash.h"
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "engine/json/writer.h"
@@ -40,11 +39,11 @@ Needs::Needs(const Table& table) {
 
 RecordFitter::Member RecordFitter::member_for(const Field& field) const {
   std::string column = settings_.column_name(field.name);
-  const uint64_t hash = hash_of(column);
-  const Role role = field.name.starts_with(hint_prefix) ? Role::hint
-                    : column == unmapped_column         ? Role::reserved
-                    : column == "_sdc_deleted_at"       ? Role::deletion
-                                                        : Role::data;
+  const uint64_t hash = Table::hash_of_name(column, settings_.names_ignore_case());
+  const Role role = field.name.starts_with(hint_prefix)                   ? Role::hint
+                    : hash == Table::hash_of_name(unmapped_column, false) ? Role::reserved
+                    : column == "_sdc_deleted_at"                         ? Role::deletion
+                                                                          : Role::data;
   return {std::move(column), hash, role};
 }
 

@@ -26,6 +26,7 @@ struct ManageSettings {
   // The column of a flattened member.
   [[nodiscard]] std::string column_name(std::string_view member) const;
   [[nodiscard]] ColumnType storable(const ColumnType& type) const;
+  [[nodiscard]] bool names_ignore_case() const { return store && store->limits.names_ignore_case; }
   [[nodiscard]] bool is_loading() const { return store && store->is_open(); }
 };
 

@@ -39,7 +39,7 @@ TablePtr TableEditor::first_table() const {
     throw Error::configuration({fmt::format("freeze is set, but stream {} has no table yet", quote(stream_)),
                                 "create the table, or load once without freeze"});
   }
-  return std::make_shared<Table>();
+  return std::make_shared<Table>(settings_.names_ignore_case());
 }
 
 Table& TableEditor::edit() {

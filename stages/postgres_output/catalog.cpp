@@ -53,29 +53,23 @@ std::string values_of(const Mark::Key& key) {
   return fmt::format("{}, {}, {}", key.bytes, static_cast<int64_t>(key.hash), literal(key.load_id));
 }
 
-Lineage lineage_in(const Json& about) {
-  return {about["stream"].text(), about["source"].text(), about["unsplit_name"].text(), names_in(about["templates"])};
-}
-
 Json about_of(const Table& table, const Lineage& lineage) {
   Json widening = Json::array();
   for (uint32_t column = 0; column < table.size(); ++column) {
     if (table[column].may_widen) widening.items().emplace_back(table[column].name);
   }
-  return Json::object({{"stream", lineage.stream},
-                       {"source", lineage.source},
-                       {"unsplit_name", lineage.unsplit_name},
-                       {"templates", Json::array({lineage.templates.begin(), lineage.templates.end()})},
-                       {"may_widen", std::move(widening)}});
+  Json about = lineage.json();
+  about.set("may_widen", std::move(widening));
+  return about;
 }
 
 StoredTable table_in(const Result& result, int row) {
-  StoredTable stored{.table = {},
+  StoredTable stored{.table = Table(),
                      .revision = integer_in(result.at(row, 1)),
                      .may_truncate = result.at(row, 5) == "t",
                      .takes_copy = result.at(row, 6) == "t"};
   const Json about = json_in(result.at(row, 2));
-  if (about.is(Kind::object)) stored.lineage = lineage_in(about);
+  if (about.is(Kind::object)) stored.lineage = Lineage::from(about);
   const std::vector<std::string> widening = names_in(about["may_widen"]);
   const Json columns = json_in(result.at(row, 3));
   for (const Json& column : columns.items()) {
@@ -119,7 +113,7 @@ void Catalog::create_schema(const std::string& name) {
   under_lock(name, "FROM pg_namespace WHERE nspname = " + literal(name), "CREATE SCHEMA " + identifier(name));
 }
 
-TableStore::Past Catalog::open() {
+Past Catalog::open() {
   create_schema(schema_);
   under_lock(
       schema_,
@@ -130,9 +124,9 @@ TableStore::Past Catalog::open() {
                   "(SELECT FROM pg_class WHERE oid = relation) "
                   "RETURNING relation) DELETE FROM {} WHERE relation IN (SELECT relation FROM dropped); COMMIT",
                   locking(schema_), tables_, files_));
-  TableStore::Past past;
+  Past past;
   const Result tables = connection_.run(fmt::format("SELECT about FROM {} ORDER BY relation", tables_));
-  for (int row = 0; row < tables.rows(); ++row) past.lineages.push_back(lineage_in(json_in(tables.at(row, 0))));
+  for (int row = 0; row < tables.rows(); ++row) past.lineages.push_back(Lineage::from(json_in(tables.at(row, 0))));
   const Result files = connection_.run(fmt::format("SELECT DISTINCT {} FROM {}", mark_columns, files_));
   for (int row = 0; row < files.rows(); ++row) past.marks.push_back(mark_in(files, row));
   return past;
@@ -164,19 +158,15 @@ std::string Catalog::saving(const Address& address, const StoredTable& stored, c
       "EXCLUDED.about;",
       tables_, relation, stored.revision,
       literal(about_of(stored.table, stored.lineage.value_or(loaded.lineage)).dump()));
-  for (const Mark::Key& key : loaded.marks_dropped)
+  for (const Mark& mark : loaded.marks_dropped)
     sql += fmt::format("DELETE FROM {} WHERE (relation, bytes, hash, load_id) = ({}, {});", files_, relation,
-                       values_of(key));
+                       values_of(mark.key));
   std::string rows;
   for (const Mark& mark : loaded.marks_added) {
     rows += fmt::format("{}({}, {}, {}, {}, {})", rows.empty() ? "" : ", ", relation, values_of(mark.key),
                         static_cast<int64_t>(mark.head), mark.complete, literal(printable(mark.file)));
   }
   return rows.empty() ? sql : sql + fmt::format("INSERT INTO {} (relation, {}) VALUES {};", files_, mark_columns, rows);
-}
-
-std::string Catalog::dropping_marks(const Address& address) const {
-  return fmt::format("DELETE FROM {} WHERE relation = {};", files_, relation_of(address));
 }
 
 }  // namespace distributary::postgres

@@ -15,11 +15,16 @@
 namespace distributary::postgres {
 
 struct StoredTable {
-  Table table;
+  Table table = Table();
   std::optional<Lineage> lineage = {};  // Unset until we first load it.
   int64_t revision = 0;                 // Goes up with each of our commits.
   bool may_truncate = true;
   bool takes_copy = true;
+};
+
+struct Past {
+  std::vector<Lineage> lineages;
+  std::vector<Mark> marks;
 };
 
 class Catalog {
@@ -27,14 +32,13 @@ class Catalog {
   Catalog(Connection& connection, const std::string& state_schema);
 
   // Makes the tables of state if need be, and forgets tables that were dropped.
-  TableStore::Past open();
+  Past open();
   void create_schema(const std::string& name);
   [[nodiscard]] std::vector<std::optional<StoredTable>> describe(std::span<const Address> addresses);
   [[nodiscard]] Marks marks_of(const Address& address);
 
-  // These give SQL, so that many tables' state takes one round trip.
+  // Gives SQL, so that many tables' state takes one round trip.
   [[nodiscard]] std::string saving(const Address& address, const StoredTable& stored, const LoadedTable& loaded) const;
-  [[nodiscard]] std::string dropping_marks(const Address& address) const;
 
  private:
   void under_lock(const std::string& name, const std::string& unless, const std::string& sql);

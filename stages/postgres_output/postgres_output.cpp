@@ -23,11 +23,14 @@ class Store final : public TableStore {
       : TableStore({.columns = 1597,    // Of 1600, a staged row takes two, and the version may come late.
                     .key_bytes = 2600,  // A B-tree entry holds 2704.
                     .values_that_always_fit = postgres::values_that_always_fit,
+                    .text_holds_nul = false,
+                    .names_ignore_case = false,
                     .tables_in_transaction = 64,  // Each takes up to a dozen of the server's 6400 locks.
-                    .writers = connections,
-                    .batch_bytes = size_t{40} << 20,
-                    .commit_interval_ms = 1000,
-                    .text_holds_nul = false}),
+                    .bytes_in_memory = size_t{80} << 20,
+                    .bytes_for_commit = size_t{4} << 20,
+                    .bytes_for_table = size_t{64} << 10,
+                    .commit_interval_ms = 1000}),
+        connections_(connections),
         url_(std::move(url)),
         naming_(std::move(naming)) {}
 
@@ -37,11 +40,14 @@ class Store final : public TableStore {
                        quote(naming_.schema));
   }
 
-  Past open() override {
+  void open() override {
     connection_ = std::make_unique<Connection>(url_);
-    return Catalog(*connection_, naming_.schema).open();
+    past_ = Catalog(*connection_, naming_.schema).open();
   }
   [[nodiscard]] bool is_open() const override { return connection_ != nullptr; }
+  std::vector<Lineage> survey() override { return past_.lineages; }
+  std::vector<Mark> take_marks() override { return std::exchange(past_.marks, {}); }
+  [[nodiscard]] size_t writers_for(size_t /*table_bytes*/) const override { return connections_; }
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return make_writer(url_, naming_); }
 
   [[nodiscard]] std::string table_name(const std::string& stream) const override {
@@ -83,8 +89,10 @@ class Store final : public TableStore {
   }
 
  private:
+  size_t connections_;
   std::string url_;
   Naming naming_;
+  Past past_;
   std::mutex mutex_;
   std::unique_ptr<Connection> connection_;  // For the workers' questions.
   std::unordered_map<std::string, TablePtr> found_;

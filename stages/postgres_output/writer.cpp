@@ -45,12 +45,7 @@ class Writer final : public TableWriter {
     for (size_t at = 0; at < tables.size(); ++at) {
       LoadedTable& table = *tables[at];
       OpenTable open(connection_, addresses[at], std::move(found[at]));
-      if (const std::optional<Lineage>& owner = open.stored().lineage; owner && owner->stream != table.lineage.stream) {
-        if (table.is_declared) throw shared_table(addresses[at].table, owner->stream, table.lineage.stream);
-        continue;
-      }
-      // A stream that only has an ACTIVATE_VERSION may not retire the rows of a table that it never loaded.
-      if (!table.is_declared && !open.stored().lineage) continue;
+      if (!table.may_use(addresses[at].table, open.stored().lineage)) continue;
       if (table.is_declared) open.stored().lineage = table.lineage;
       if (table.revision != open.stored().revision)
         table.marks = open.stored().revision == 0 ? Marks() : catalog_.marks_of(addresses[at]);
@@ -60,24 +55,21 @@ class Writer final : public TableWriter {
   }
 
   void clear(LoadedTable& table) override {
-    OpenTable* open = find(table);
-    if (open == nullptr || !open->exists()) return;
-    open->clear();
-    connection_.run(catalog_.dropping_marks(open->address()));
+    if (OpenTable* open = find(table)) open->clear();
   }
 
   void define(LoadedTable& table, const Table& definition) override {
     if (OpenTable* open = find(table)) open->define(definition);
   }
 
-  uint64_t apply(LoadedTable& table, const Changes& changes) override {
+  void apply(LoadedTable& table, std::shared_ptr<const Changes> shared_changes) override {
     OpenTable* open = find(table);
-    if (open == nullptr) return 0;
-    uint64_t superseded = 0;
+    if (open == nullptr) return;
+    const Changes& changes = *shared_changes;
     const Change* first = changes.list.data();
     const Table* latest = nullptr;
     const auto load_up_to = [&](const Change* end) {
-      if (latest != nullptr) superseded += RowLoad(*open, *latest, changes, {first, end}).run(has_met_key_[&table]);
+      if (latest != nullptr) superseded_ += RowLoad(*open, *latest, changes, {first, end}).run(has_met_key_[&table]);
       first = end;
       latest = nullptr;
     };
@@ -93,10 +85,11 @@ class Writer final : public TableWriter {
       }
     }
     load_up_to(changes.list.data() + changes.list.size());
-    return superseded;
   }
 
-  bool commit() override {
+  uint64_t complete(LoadedTable& /*table*/) override { return std::exchange(superseded_, 0); }
+
+  bool commit(const std::function<bool(const Marks&)>& /*concerns_us*/) override {
     std::string sql;
     for (auto& [table, open] : open_) {
       if (!open.exists()) {
@@ -141,6 +134,7 @@ class Writer final : public TableWriter {
   Connection connection_;
   Catalog catalog_;
   std::set<std::string> schemas_;
+  uint64_t superseded_ = 0;
   std::unordered_map<LoadedTable*, OpenTable> open_;
   std::unordered_map<const LoadedTable*, bool> has_met_key_;
 };

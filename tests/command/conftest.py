@@ -3,6 +3,7 @@ import uuid
 import pytest
 from database import Database
 from harness import CORPUS
+from lake import Lake
 from postgres_server import PostgresServer
 
 
@@ -31,3 +32,14 @@ def db(postgres):
     Database(postgres, "postgres").query(f"CREATE DATABASE {name}")
     yield Database(postgres, name)
     Database(postgres, "postgres").query(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def lake():
+    return Lake()
+
+
+@pytest.fixture(params=["db", "lake"])
+def out(request):
+    """Each table output in turn."""
+    return request.getfixturevalue(request.param)

@@ -2,10 +2,9 @@
 
 import json
 from decimal import Decimal
-from pathlib import Path
 
 import psycopg
-from harness import command, execute, lines
+from destination import Destination
 from psycopg import sql
 from psycopg.rows import dict_row
 from psycopg.types.json import set_json_loads
@@ -13,9 +12,10 @@ from psycopg.types.json import set_json_loads
 set_json_loads(lambda text: json.loads(text, parse_float=Decimal))
 
 
-class Database:
+class Database(Destination):
     def __init__(self, server, name):
         self.server, self.name, self.url = server, name, server.url(name)
+        self.output = {"type": "postgres", "url": self.url}
 
     def query(self, statement, *values, **options):
         with psycopg.connect(self.url, autocommit=True, options="-c TimeZone=UTC", **options) as connection:
@@ -27,9 +27,6 @@ class Database:
         statement = sql.SQL("SELECT * FROM {} ORDER BY " + order).format(sql.Identifier(*table.split("/")))
         rows = self.query(statement, row_factory=dict_row)
         return [{name: value for name, value in row.items() if value is not None} for row in rows]
-
-    def ids(self, table="events"):
-        return [row["id"] for row in self.rows(table, "id")]
 
     def columns(self, table="events"):
         return dict(
@@ -44,26 +41,11 @@ class Database:
         names = self.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1")
         return [name for (name,) in names if not name.startswith("_distributary_")]
 
-    def command(self, *arguments, stages=(), format="jsonl", rejects=False, **output):
-        pipeline = {
-            "input": {"format": format},
-            "stages": list(stages),
-            "output": {"type": "postgres", "url": self.url, **output},
-            "errors": {"reject_file": "bad.jsonl" if rejects else None},
-        }
-        return command(pipeline, "--summary", "summary.json", *arguments)
+    def count(self, table):
+        return self.query(sql.SQL("SELECT count(*) FROM {}").format(sql.Identifier(table)))[0][0]
 
-    def load(self, data, *arguments, status=0, **options):
-        """`data` is piped in: bytes, or a list of records or of Singer messages. The result gains `counts`."""
-        if isinstance(data, list):
-            options.setdefault("format", "singer" if data[0].get("type", "").isupper() else "jsonl")
-            data = lines(*data)
-        done = execute(self.command(*arguments, **options), data, status)
-        if Path("summary.json").exists():
-            done.summary = json.loads(Path("summary.json").read_text())
-            done.counts = {name: count for name, count in done.summary["records"].items() if count}
-        return done
+    def forget(self):
+        self.query("DROP SCHEMA public CASCADE")
 
-
-def managed(**settings):
-    return [{"manage_schema": settings}]
+    def drop(self, table):
+        self.query(f"DROP TABLE {table}")

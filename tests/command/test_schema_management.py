@@ -1,4 +1,4 @@
-"""Properties of schema management, and the corpus, in PostgreSQL and as Singer messages."""
+"""Properties of schema management, and the corpus, in tables and as Singer messages."""
 
 import json
 import random
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from database import managed
+from destination import UNMAPPED, managed
 from drifting_events import assert_recoverable, random_events
 from harness import CORPUS, SPLIT, of_type, parse, run, with_schemas
 
@@ -20,18 +20,19 @@ FILES = sorted(path for folder in ("events", "singer") for path in (CORPUS / fol
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_every_value_can_be_recovered_and_no_schedule_changes_the_tables(db, seed):
+def test_every_value_can_be_recovered_and_no_schedule_changes_the_tables(out, seed):
     events = random_events(random.Random(seed), 300)
     stages = [SPLIT, *managed(max_columns=[1500, 20][seed % 2], primary_key=[None, "id"][seed // 4])]
     results = []
     for threads, chunk, interval in SCHEDULES:
-        db.query("DROP SCHEMA public CASCADE")
-        db.load(events, "--threads", threads, "--chunk-size", chunk, stages=stages, commit_interval_ms=interval)
-        results.append({table: (list(db.columns(table).items()), db.rows(table, "id")) for table in db.tables()})
+        out.forget()
+        out.load(events, "--threads", threads, "--chunk-size", chunk, stages=stages, commit_interval_ms=interval)
+        results.append({table: (list(out.columns(table).items()), out.rows(table, "id")) for table in out.tables()})
     assert results == [results[0]] * len(SCHEDULES)
     rows = {row["id"]: row for _, table in results[0].values() for row in table}
+    xmin = "_xmin" if out.output["type"] == "postgres" else "xmin"
     for event in parse(events):
-        assert_recoverable(event, rows[event["id"]], lambda name: "_xmin" if name == "xmin" else name)
+        assert_recoverable(event, rows[event["id"]], lambda name: name if name != "xmin" else xmin)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -53,26 +54,26 @@ def test_events_become_a_valid_singer_stream_whose_schema_is_sent_only_when_it_c
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_the_corpus_loads(db, path):
+def test_the_corpus_loads(out, path):
     options = {"format": path.suffix[1:]}
     if path.stem in REFUSALS:
-        assert REFUSALS[path.stem] in db.load(b"", path, status=1, **options).stderr
+        assert REFUSALS[path.stem] in out.load(b"", path, status=1, **options).stderr
         return
     messages = parse(path.read_bytes())
     count = len(messages if path.suffix == ".jsonl" else of_type(messages, "RECORD"))
-    done = db.load(b"", path, **options)
+    done = out.load(b"", path, **options)
     assert done.counts.get("written", 0) + done.counts.get("superseded", 0) == count
-    assert db.load(b"", path, **options).counts.get("already_loaded", 0) == count
-    db.query("DROP SCHEMA public CASCADE")
-    db.load(b"", path, mode="append", **options)
-    assert sum(db.query(f'SELECT count(*) FROM "{table}"')[0][0] for table in db.tables()) == count
+    assert out.load(b"", path, **options).counts.get("already_loaded", 0) == count
+    out.forget()
+    out.load(b"", path, mode="append", **options)
+    assert sum(out.count(table) for table in out.tables()) == count
 
 
-def test_an_empty_full_table_run_retires_every_derived_row(db, corpus):
+def test_an_empty_full_table_run_retires_every_derived_row(out, corpus):
     split = [{"split": {"stream": "{code}"}}]
     for name, rows in (("full-table-run1", 7), ("full-table-run2-empty", 0)):
-        db.load(b"", corpus / f"singer/{name}.singer", format="singer", stages=split)
-        assert (len(db.tables()), sum(len(db.rows(table)) for table in db.tables())) == (7, rows)
+        out.load(b"", corpus / f"singer/{name}.singer", format="singer", stages=split)
+        assert (len(out.tables()), sum(len(out.rows(table)) for table in out.tables())) == (7, rows)
     assert not Path(".distributary").exists()
 
 
@@ -85,3 +86,42 @@ def test_json_input_gives_the_records_of_its_lines(indent):
     for text, chunk in ((array, 1), (array, 33), ("\ufeff" + array, 1 << 20), (documents, 7)):
         done = run({"input": {"format": "json"}}, "--chunk-size", chunk, stdin=text.encode())
         assert [message["record"] for message in of_type(parse(done.stdout, float), "RECORD")] == events
+
+
+@pytest.mark.parametrize("in_one_run", [True, False])
+def test_a_fraction_widens_an_integer_column_and_keeps_what_a_double_cannot_hold(out, in_one_run):
+    events = [{"id": 1, "n": 5}, {"id": 2, "n": 2**53 + 1}, {"id": 3, "n": -(2**53) - 1}, {"id": 4, "n": 3.7}]
+    events[2][UNMAPPED] = "\0"
+    for part in [events] if in_one_run else [events[:3], events[3:]]:
+        out.load(part)
+    assert out.columns()["n"].startswith("double")
+    assert out.rows() == [
+        {"id": 1, "n": 5},
+        {"id": 2, UNMAPPED: {"n": 2**53 + 1}},
+        {"id": 3, UNMAPPED: {UNMAPPED: "\0", "n": -(2**53) - 1}},
+        {"id": 4, "n": 3.7},
+    ]
+
+
+def test_members_with_one_name_are_all_kept(out):
+    done = out.load([{"a_b": 1, "aB": 2, "a.b": 3, "a": {"b": 4}, UNMAPPED: {"own": 5}}])
+    assert out.rows() == [{"a_b": 1, UNMAPPED: {"a_b": 2, "a_b#2": 3, "a_b#3": 4}, "_unmapped_data_own": 5}]
+    assert done.summary["notices"] == {"name_collisions": 3}
+
+
+def test_the_cap_counts_the_unmapped_column_and_leaves_room_for_the_key(out):
+    out.load([{"a": 1, "b": 2, "c": 3, "id": 4}], stages=managed(max_columns=3, primary_key="id"))
+    assert out.rows() == [{"a": 1, "id": 4, UNMAPPED: {"b": 2, "c": 3}}]
+
+
+def test_freeze_adds_no_data_column(out):
+    assert "has no table yet" in out.load([{"a": 1}], stages=managed(freeze=True), status=2).stderr
+    out.load([{"a": 1}])
+    done = out.load([{"a": 2, "b": 3}], stages=managed(freeze=True))
+    assert out.rows() == [{"a": 1}, {"a": 2, UNMAPPED: {"b": 3}}]
+    assert "_unmapped_data had to be added" in done.stderr
+
+
+def test_records_with_no_members_are_rows(out):
+    out.load([{}, {"a": None}])
+    assert out.count("events") == 2

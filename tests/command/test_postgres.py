@@ -1,17 +1,16 @@
-"""What becomes of names, types and values in PostgreSQL."""
+"""What is PostgreSQL's own: its types, limits, privileges and failures."""
 
 import hashlib
 import json
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from ipaddress import IPv4Address
+from pathlib import Path
 from uuid import UUID
 
 import pytest
-from database import managed
-from harness import execute, record, schema
-
-UNMAPPED = "_unmapped_data"
+from destination import UNMAPPED, feed, managed, start
+from harness import archive, execute, lines, record, schema
 
 
 def test_events_get_flat_typed_columns_in_order_of_appearance(db):
@@ -37,21 +36,6 @@ def test_events_get_flat_typed_columns_in_order_of_appearance(db):
     ]
     [(index,)] = db.query("SELECT indexdef FROM pg_indexes WHERE tablename = 'events'")
     assert index.endswith('btree ("timestamp")')
-
-
-@pytest.mark.parametrize("in_one_run", [True, False])
-def test_a_fraction_widens_an_integer_column_and_keeps_what_a_double_cannot_hold(db, in_one_run):
-    events = [{"id": 1, "n": 5}, {"id": 2, "n": 2**53 + 1}, {"id": 3, "n": -(2**53) - 1}, {"id": 4, "n": 3.7}]
-    events[2][UNMAPPED] = "\0"
-    for part in [events] if in_one_run else [events[:3], events[3:]]:
-        db.load(part)
-    assert db.columns()["n"] == "double precision"
-    assert db.rows() == [
-        {"id": 1, "n": 5},
-        {"id": 2, UNMAPPED: {"n": 2**53 + 1}},
-        {"id": 3, UNMAPPED: {UNMAPPED: "\0", "n": -(2**53) - 1}},
-        {"id": 4, "n": 3.7},
-    ]
 
 
 @pytest.mark.parametrize(
@@ -148,17 +132,6 @@ def test_names_are_text_and_stay_apart(db):
     assert {"_xmin", "select", "_unnamed", "column_" + hashlib.md5(b"?!").hexdigest()} < set(row)
 
 
-def test_members_with_one_name_are_all_kept(db):
-    done = db.load([{"a_b": 1, "aB": 2, "a.b": 3, "a": {"b": 4}, UNMAPPED: {"own": 5}}])
-    assert db.rows() == [{"a_b": 1, UNMAPPED: {"a_b": 2, "a_b#2": 3, "a_b#3": 4}, "_unmapped_data_own": 5}]
-    assert done.summary["notices"] == {"name_collisions": 3}
-
-
-def test_the_cap_counts_the_unmapped_column_and_leaves_room_for_the_key(db):
-    db.load([{"a": 1, "b": 2, "c": 3, "id": 4}], stages=managed(max_columns=3, primary_key="id"))
-    assert db.rows() == [{"a": 1, "id": 4, UNMAPPED: {"b": 2, "c": 3}}]
-
-
 @pytest.mark.parametrize("value", [7, "x" * 23, "abcdefghijklmnopqrstuvwxyz012345", "x" * 500, [1], True])
 def test_a_row_past_the_size_limit_keeps_its_excess(db, value):
     event = {f"c{n}": value if n % 7 else False for n in range(1700)} | {"id": 1}
@@ -167,14 +140,6 @@ def test_a_row_past_the_size_limit_keeps_its_excess(db, value):
     assert len(db.columns()) == 1500
     assert row.pop(UNMAPPED) | row == event
     assert len(row) > 300
-
-
-def test_freeze_adds_no_data_column(db):
-    assert "has no table yet" in db.load([{"a": 1}], stages=managed(freeze=True), status=2).stderr
-    db.load([{"a": 1}])
-    done = db.load([{"a": 2, "b": 3}], stages=managed(freeze=True))
-    assert db.rows() == [{"a": 1}, {"a": 2, UNMAPPED: {"b": 3}}]
-    assert "_unmapped_data had to be added" in done.stderr
 
 
 def test_a_table_that_exists_keeps_its_types(db):
@@ -222,11 +187,6 @@ def test_a_table_fills_in_its_own_columns(db, key):
     assert done.counts == {"read": 4, "written": 3, "rejected": 1}
 
 
-def test_records_with_no_members_are_rows(db):
-    db.load([{}, {"a": None}])
-    assert db.query("SELECT count(*) FROM events") == [(2,)]
-
-
 def test_a_pipeline_s_own_flatten_names_the_columns(db):
     db.load([{"aB": {"c": {"d": 1}}, "list": [1], "messageId": "m"}], stages=[{"flatten": {"max_depth": 1}}])
     assert db.rows(order="3") == [{"aB__c": {"d": 1}, "list": [1], "messageId": "m"}]
@@ -238,3 +198,55 @@ def test_explain_shows_tables_without_a_server(db):
     words = [words[0], "explain", words[2], "-"]
     shown = execute(words, b'{"userId": 1, "at": "2024-01-02T03:04:05Z"}').stdout.decode()
     assert "table public.events\n    user_id  bigint\n    at       timestamptz\n" in shown
+
+
+def test_a_key_too_long_to_index_is_bad(db):
+    assert "longer than" in db.load([{"messageId": "é" * 2000}], status=1).stderr
+
+
+def test_the_name_can_give_the_schema(db):
+    names = ["Shop-line-items", "plain", "pg_catalog-x"]
+    db.load([message for name in names for message in (schema(name), record(name, id=1))], schema_from_name=True)
+    assert db.ids("shop/line_items") == db.ids("plain") == db.ids("_pg_catalog/x") == [1]
+
+
+@pytest.mark.parametrize(
+    ("url", "status", "cause"),
+    [
+        ("postgresql://guarded:s3cret@/postgres?host={folder}", 1, "password authentication failed"),
+        ("host={folder}/nowhere password=s3cret", 1, "cannot connect"),
+        ("postgresql://guarded:x@s3cret@%2Fnowhere/postgres", 2, "percent-encode"),
+        ("postgresql://guarded:s3cret/x@/postgres?host={folder}", 2, "percent-encode"),
+        ("postgresql://guarded:s3cret%@/postgres?host={folder}", 2, "percent-encode"),
+        ("postgresql+psycopg://guarded:s3cret@/postgres", 2, "not a PostgreSQL connection string"),
+    ],
+)
+def test_a_refused_connection_names_no_password(db, url, status, cause):
+    done = db.load([{"id": 1}], url=url.format(folder=db.server.folder), status=status)
+    assert cause in done.stderr
+    assert "s3cret" not in done.stderr + "".join(path.read_text() for path in Path().glob("summary.json"))
+
+
+def test_a_missing_privilege_leaves_nothing_half_applied(db):
+    db.query(f"CREATE ROLE {db.name} LOGIN; GRANT CREATE ON SCHEMA public TO {db.name}; CREATE TABLE b (id bigint)")
+    db.query(f"GRANT INSERT ON b TO {db.name}")
+    messages = [schema("a"), record("a", id=1), schema("b"), record("b", id=1), {"type": "STATE", "value": 1}]
+    done = db.load(messages, url=db.server.url(db.name, user=db.name), status=1)
+    assert 'table "public"."b": must be owner' in done.stderr
+    assert (done.stdout, db.tables(), db.rows("b")) == (b"", ["b"], [])
+
+
+def test_a_server_that_goes_away_ends_the_load_and_the_next_completes_it(db):
+    words = db.command("--load-id", "x", format="singer", mode="append", commit_interval_ms=10)
+    with start(words) as load:
+        feed(load, schema(), record(id=-1))
+        db.server.crash()
+        try:
+            printed, errors = load.communicate(archive(100) + lines({"type": "STATE", "value": 2}))
+        finally:
+            db.server.start()
+    assert (load.returncode, printed) == (1, b"")
+    assert b"once the server is back" in errors
+    whole = lines(schema(), record(id=-1), {"type": "STATE", "value": "fed"}) + archive(100)
+    db.load(whole, "--load-id", "x", format="singer", mode="append")
+    assert db.ids("s") == list(range(-1, 100))

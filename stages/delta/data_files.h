@@ -1,0 +1,33 @@
+// Writes rows as a table's data files, and reads them back.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/storage/object_store.h"
+#include "stages/delta/definition.h"
+#include "stages/delta/row_set.h"
+
+namespace distributary::delta {
+
+// One file for each partition that the rows fall in. Returns their `add` actions.
+[[nodiscard]] std::vector<Json> write_data_files(ObjectStore& store, const std::string& root,
+                                                 const Definition& definition, std::span<const RowRef> rows);
+
+class DataFile {
+ public:
+  DataFile(const std::string& root, const Json& add);
+
+  // Gives each row with only the listed columns of `table`, for as long as `visit` returns true. It may add to the row.
+  void read(const Table& table, std::span<const uint32_t> columns, const std::function<bool(Buffer& row)>& visit) const;
+
+ private:
+  const Json& add_;
+  std::string location_;
+  std::string bytes_;
+};
+
+}  // namespace distributary::delta

@@ -1,0 +1,164 @@
+#include "stages/delta/delta_output.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/base/names.h"
+#include "engine/base/unicode.h"
+#include "engine/io/output_file.h"
+#include "engine/table/table_sink.h"
+#include "stages/delta/features.h"
+#include "stages/delta/marks.h"
+#include "stages/delta/parquet.h"
+#include "stages/delta/row_format.h"
+#include "stages/delta/writer.h"
+
+namespace distributary {
+namespace delta {
+namespace {
+
+class Store final : public TableStore {
+ public:
+  // Of the memory, rows that wait take 60%, and writers 30%.
+  Store(std::string root, std::optional<Period> partition_by, size_t memory)
+      : TableStore({.columns = 30'000,
+                    .key_bytes = SIZE_MAX,
+                    .values_that_always_fit = SIZE_MAX,
+                    .text_holds_nul = true,
+                    .names_ignore_case = true,
+                    .tables_in_transaction = 1,
+                    .bytes_in_memory = memory / 10 * 6,
+                    .bytes_for_commit = memory / 16,
+                    .bytes_for_table = memory / 16,
+                    .commit_interval_ms = 30'000}),
+        root_(std::move(root)),
+        writers_memory_(memory / 10 * 3),
+        files_{partition_by, memory / 7} {}
+
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("Delta tables in {}{}", root_.empty() ? "the folder given with -o" : root_,
+                       files_.partition_by ? ", by " + period_names[static_cast<size_t>(*files_.partition_by)] : "");
+  }
+
+  void open() override {
+    if (root_.empty() || is_standard_stream(root_))
+      throw Error::configuration(
+          {"delta output needs a folder", "set output.path to a folder or to s3://BUCKET/PREFIX, or pass -o"});
+    store_ = store_for(root_);
+    module_loaded_ = std::async(std::launch::async, [] { std::ignore = parquet(); });
+  }
+  [[nodiscard]] bool is_open() const override { return store_ != nullptr; }
+
+  std::vector<Lineage> survey() override {
+    std::vector<Lineage> lineages;
+    for (const std::string& name : store_->list(root_, "")) {
+      if (!is_table_name(name)) continue;
+      const Snapshot snapshot = look_at(name);
+      if (const std::optional<Lineage> lineage = Definition(snapshot.metadata(), snapshot.root()).lineage())
+        lineages.push_back(*lineage);
+    }
+    return lineages;
+  }
+
+  std::vector<Mark> take_marks() override {
+    const std::lock_guard lock(mutex_);
+    std::vector<Mark> marks;
+    for (auto& [key, mark] : std::exchange(marks_, {})) marks.push_back(std::move(mark));
+    return marks;
+  }
+
+  [[nodiscard]] size_t writers_for(size_t table_bytes) const override {
+    // More than there are cores, as they also wait for their files to be durable.
+    const size_t most = 2 * size_t{std::thread::hardware_concurrency()} + 4;
+    return std::clamp<size_t>(writers_memory_ / (2 * std::min(table_bytes, files_.row_bytes) + 1), 1, most);
+  }
+
+  [[nodiscard]] std::unique_ptr<TableWriter> writer() override {
+    return make_writer(files_, [this](const std::string& stream) -> Snapshot& {
+      const std::lock_guard lock(mutex_);
+      return snapshots_.try_emplace(stream, *store_, root_ + '/' + table_name(stream)).first->second;
+    });
+  }
+
+  [[nodiscard]] std::string table_name(const std::string& stream) const override {
+    return distributary::table_name(stream);
+  }
+
+  [[nodiscard]] std::string column_name(std::string name) const override {
+    constexpr size_t longest_in_unity = 255;
+    std::ranges::replace(name, ' ', '_');
+    if (files_.partition_by && to_lower(name) == period_column(*files_.partition_by)) name.insert(0, "_");
+    return shorten_to(longest_in_unity, name);
+  }
+
+  [[nodiscard]] ColumnType nearest_type(const ColumnType& wanted) const override { return delta::nearest_type(wanted); }
+
+  [[nodiscard]] TablePtr find(const std::string& stream) override {
+    if (const std::lock_guard lock(mutex_); found_.contains(stream)) return found_[stream];
+    TablePtr table;
+    if (const Snapshot snapshot = look_at(table_name(stream)); snapshot.exists()) {
+      check_writable(snapshot.protocol(), snapshot.metadata(), snapshot.root());
+      const Definition definition(snapshot.metadata(), snapshot.root());
+      if (const std::optional<Lineage> owner = definition.lineage(); owner && owner->stream != stream)
+        throw shared_table(snapshot.root(), owner->stream, stream);
+      table = std::make_shared<Table>(definition.table());
+    }
+    const std::lock_guard lock(mutex_);
+    if (table) table = by_fingerprint_.try_emplace(table->fingerprint(), table).first->second;
+    return found_.try_emplace(stream, table).first->second;
+  }
+
+  [[nodiscard]] std::optional<std::string_view> convert(const ColumnType& /*type*/, const Cell& /*cell*/,
+                                                        Arena& /*scratch*/) override {
+    return std::nullopt;
+  }
+  [[nodiscard]] std::vector<Value> take_excess(const Table& /*table*/, std::vector<Value>& /*values*/) const override {
+    return {};
+  }
+  void encode(const RowLayout& layout, std::span<const Value> values, Buffer& out) const override {
+    encode_row(*layout.table, values, out);
+  }
+
+ private:
+  [[nodiscard]] bool is_table_name(const std::string& name) const { return table_name(name) == name; }
+
+  Snapshot look_at(const std::string& table) {
+    Snapshot snapshot(*store_, root_ + '/' + table);
+    snapshot.refresh();
+    const std::lock_guard lock(mutex_);
+    for (const auto& [id, transaction] : snapshot.transactions()) add_mark(transaction, marks_);
+    return snapshot;
+  }
+
+  std::string root_;
+  size_t writers_memory_;
+  FileSettings files_;
+  std::shared_ptr<ObjectStore> store_;
+  std::future<void> module_loaded_;  // Beside the reading. If it fails, the first use says so.
+  std::mutex mutex_;
+  std::unordered_map<std::string, TablePtr> found_;
+  std::unordered_map<uint64_t, TablePtr> by_fingerprint_;
+  Marks marks_;
+  std::map<std::string, Snapshot> snapshots_;  // The writers', by stream.
+};
+
+}  // namespace
+}  // namespace delta
+
+std::unique_ptr<Sink> make_delta_output(Options& options, const OutputRequest& request) {
+  std::string root = request.path.value_or("");
+  while (root.size() > 1 && root.ends_with('/')) root.pop_back();
+  const std::optional<delta::Period> partition_by = options.choice<delta::Period>("partition_by", delta::period_names);
+  const auto megabytes = static_cast<size_t>(std::min<int64_t>(options.integer("memory_mb", 16).value_or(512), 8192));
+  return make_table_sink(options, request,
+                         std::make_shared<delta::Store>(std::move(root), partition_by, megabytes * 1'000'000));
+}
+
+}  // namespace distributary

@@ -1,0 +1,74 @@
+// Rows on their way into data files. Each was encoded for some version of the table; conform() fits them to the last.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/base/arena.h"
+#include "stages/delta/definition.h"
+#include "stages/delta/row_format.h"
+
+namespace distributary::delta {
+
+// The table's column for each column that a row was encoded with.
+using ColumnMap = std::vector<uint32_t>;
+
+struct RowRef {
+  const char* data;
+  const ColumnMap* columns;  // Good once the set has been conformed.
+  uint32_t size;
+  bool is_deletion;
+
+  [[nodiscard]] std::string_view bytes() const { return {data, size}; }
+  [[nodiscard]] std::optional<std::string_view> find(uint32_t column) const {
+    std::optional<std::string_view> found;
+    for_each_value(bytes(), [&](uint32_t own, std::string_view value) {
+      if ((*columns)[own] == column) found = value;
+      return !found;
+    });
+    return found;
+  }
+};
+
+class RowSet {
+ public:
+  std::vector<RowRef> rows;
+
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+  // The row's bytes must be kept alive by hold(), or come from copy().
+  void add(const TablePtr& table, std::string_view row, bool is_deletion = false) {
+    if (table.get() != last_table_) [[unlikely]]
+      meet(table);
+    rows.push_back({row.data(), last_columns_, static_cast<uint32_t>(row.size()), is_deletion});
+    bytes_ += row.size() + sizeof(RowRef);
+  }
+  void hold(std::shared_ptr<const void> owner) { held_.push_back(std::move(owner)); }
+  std::string_view copy(std::string_view row) { return copies_.copy(row); }
+
+  // A value that its column cannot hold moves to `_unmapped_data`, which this adds to the table if need be.
+  void conform(Definition& definition);
+
+ private:
+  struct Version {
+    TablePtr table;
+    ColumnMap columns;
+  };
+
+  void meet(const TablePtr& table);
+  void convert(RowRef& row, const Table& from, Definition& definition);
+
+  size_t bytes_ = 0;
+  std::unordered_map<const Table*, Version> versions_;
+  const Table* last_table_ = nullptr;
+  const ColumnMap* last_columns_ = nullptr;
+  std::unique_ptr<ColumnMap> same_columns_ = std::make_unique<ColumnMap>();  // For converted rows.
+  std::vector<std::shared_ptr<const void>> held_;
+  Arena copies_;
+};
+
+}  // namespace distributary::delta

@@ -1,0 +1,214 @@
+#include "stages/delta/transaction.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/json/strings.h"
+#include "stages/delta/features.h"
+#include "stages/delta/key_set.h"
+#include "stages/delta/log.h"
+
+namespace distributary::delta {
+namespace {
+
+using Base = ColumnType::Base;
+
+Json removal_of(const Json& add) {
+  return Json::object(
+      {{"path", add["path"]},
+       {"deletionTimestamp", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))},
+       {"dataChange", Json::boolean(true)},
+       {"extendedFileMetadata", Json::boolean(true)},
+       {"partitionValues", add["partitionValues"].is(Kind::object) ? add["partitionValues"] : Json::object()},
+       {"size", add["size"]}});
+}
+
+// What a file's statistics say of its rows' versions, where they say it.
+struct Versions {
+  explicit Versions(const Json& add) {
+    const Json statistics = Json::parse(add["stats"].text()).value_or(Json());
+    const std::optional<int64_t> nulls = statistics["nullCount"][version_column].to_integer();
+    all_have_one = nulls == 0;
+    none_has_one = nulls && nulls == statistics["numRecords"].to_integer();
+    least = statistics["minValues"][version_column].to_integer().value_or(INT64_MIN);
+    greatest = statistics["maxValues"][version_column].to_integer().value_or(INT64_MAX);
+  }
+
+  bool all_have_one;
+  bool none_has_one;
+  int64_t least;
+  int64_t greatest;
+};
+
+}  // namespace
+
+Transaction::Transaction(const Snapshot& snapshot, const FileSettings& settings)
+    : snapshot_(snapshot), settings_(settings), definition_(snapshot.metadata(), snapshot.root()) {}
+
+void Transaction::for_each_live_file(const std::function<void(const Json&)>& visit) {
+  is_blind_append_ = false;
+  const std::map<std::string, Json> added_so_far = added_;
+  for (const auto& [path, add] : snapshot_.files()) {
+    if (!removed_.contains(path)) visit(Json::parse(add).value_or(Json()));
+  }
+  for (const auto& [path, add] : added_so_far) visit(add);
+}
+
+void Transaction::remove(const Json& add) {
+  std::string path = decode_path(add["path"].text());
+  if (added_.erase(path) != 0) return snapshot_.store().remove(snapshot_.root() + '/' + path);
+  if (removed_.empty()) check_rows_removable(snapshot_.metadata(), snapshot_.root());
+  removed_.emplace(std::move(path), removal_of(add));
+}
+
+void Transaction::clear() {
+  for_each_live_file([this](const Json& add) { remove(add); });
+}
+
+void Transaction::define(const Table& wanted) {
+  std::vector<uint32_t> widened;
+  for (uint32_t column = 0; column < wanted.size(); ++column) {
+    const uint32_t own = definition_.find_or_add(wanted[column]);
+    if (definition_.table()[own].may_widen && wanted[column].type == ColumnType::of(Base::number))
+      widened.push_back(own);
+  }
+  if (!has_table() && settings_.partition_by)
+    definition_.partition_by(*settings_.partition_by, wanted.timestamp_column);
+  is_defined_ = true;
+  definition_.follow(wanted);
+  if (widened.empty()) return;
+  // No reader takes a file of integers for doubles, so all are rewritten in this commit.
+  const auto narrower = std::make_shared<const Table>(definition_.table());
+  for (const uint32_t column : widened) definition_.widen(column);
+  for_each_live_file(
+      [&](const Json& add) { rewrite(add, DataFile(snapshot_.root(), add), narrower, [](Buffer&) { return true; }); });
+  write(rewritten_);
+}
+
+void Transaction::apply(const std::shared_ptr<const Changes>& changes) {
+  uint64_t defined = 0;
+  const Table* last = nullptr;
+  pending_.hold(changes);
+  for (const Change& change : changes->list) {
+    if (change.action == Change::Action::skip) continue;
+    if (change.layout == nullptr) {
+      activate(changes->version(change), change.action == Change::Action::adopt);
+      pending_.hold(changes);
+      continue;
+    }
+    const TablePtr& table = change.layout->table;
+    // Each worker has its own copy of a version.
+    if (std::exchange(last, table.get()) != table.get() &&
+        std::exchange(defined, table->fingerprint()) != table->fingerprint())
+      define(*table);
+    pending_.add(table, changes->row(change), change.action == Change::Action::erase);
+    if (pending_.bytes() < settings_.row_bytes) continue;
+    flush();
+    pending_.hold(changes);
+  }
+}
+
+uint64_t Transaction::complete() {
+  flush();
+  return superseded_;
+}
+
+void Transaction::flush() {
+  const std::vector<std::string> key = definition_.table().key.value_or(std::vector<std::string>());
+  if (!key.empty() && !pending_.rows.empty()) {
+    pending_.conform(definition_);
+    const auto table = std::make_shared<const Table>(definition_.table());
+    superseded_ += pending_.rows.size();
+    KeySet keys(*table, key, pending_.rows);
+    superseded_ -= pending_.rows.size();
+    for_each_live_file([&](const Json& add) {
+      if (!keys.may_be_in(add)) return;
+      const DataFile file(snapshot_.root(), add);
+      bool has_key = false;
+      file.read(*table, keys.columns(), [&](Buffer& row) { return !(has_key = keys.has_key_of(row.view())); });
+      if (has_key) rewrite(add, file, table, [&](Buffer& row) { return !keys.has_key_of(row.view()); });
+    });
+    std::erase_if(pending_.rows, [](const RowRef& row) { return row.is_deletion; });
+    // What is left of the rewritten files shares a file with the new rows, or every upsert would add a small one.
+    rewritten_.conform(definition_);
+    pending_.rows.insert(pending_.rows.begin(), rewritten_.rows.begin(), rewritten_.rows.end());
+  }
+  write(pending_);
+  rewritten_ = {};
+}
+
+void Transaction::write(RowSet& rows) {
+  rows.conform(definition_);
+  const Table& table = definition_.table();
+  bool has_data_column = false;
+  for (uint32_t column = 0; column < table.size() && !has_data_column; ++column)
+    has_data_column = !definition_.is_partition(column) && table[column].type.base != Base::other;
+  // A table, and a file, must have one.
+  if (!has_data_column && is_defined_) definition_.find_or_add({unmapped_column, ColumnType::of(Base::json)});
+  for (Json& add : write_data_files(snapshot_.store(), snapshot_.root(), definition_, rows.rows)) {
+    std::string path = decode_path(add["path"].text());
+    added_.emplace(std::move(path), std::move(add));
+  }
+  rows = {};
+}
+
+void Transaction::rewrite(const Json& add, const DataFile& file, const TablePtr& table, const Keep& keep) {
+  std::vector<uint32_t> columns;
+  for (uint32_t column = 0; column < table->size(); ++column) {
+    const Column& stored = (*table)[columns.emplace_back(column)];
+    if (stored.type.base != Base::other) continue;
+    throw Error::data(
+        {fmt::format("this load would rewrite stored rows, but distributary cannot carry the {} column {}",
+                     stored.type.name(), quote(stored.name)),
+         "use mode append, or write to a new table", snapshot_.root()});
+  }
+  remove(add);
+  file.read(*table, columns, [&](Buffer& row) {
+    if (keep(row)) rewritten_.add(table, rewritten_.copy(row.view()));
+    if (rewritten_.bytes() >= settings_.row_bytes) write(rewritten_);
+    return true;
+  });
+}
+
+void Transaction::activate(int64_t version, bool adopt_unversioned) {
+  if (!has_table()) return;
+  flush();
+  if (adopt_unversioned) definition_.find_or_add({version_column, ColumnType::of(Base::integer)});
+  const auto table = std::make_shared<const Table>(definition_.table());
+  const uint32_t column = table->find(version_column);
+  if (column == Table::absent) return clear();
+  if ((*table)[column].type.base != Base::integer)
+    throw Error::data({fmt::format("the column {} is not of an integer type", version_column), "write to a new table",
+                       snapshot_.root()});
+  for_each_live_file([&](const Json& add) {
+    const Versions versions(add);
+    if (versions.all_have_one && versions.least >= version) return;
+    const bool retires_unversioned = !adopt_unversioned || versions.all_have_one;
+    if (retires_unversioned && (versions.none_has_one || versions.greatest < version)) return remove(add);
+    rewrite(add, DataFile(snapshot_.root(), add), table, [&](Buffer& row) {
+      std::optional<int64_t> own;
+      for_each_value(row.view(), [&](uint32_t at, std::string_view bytes) {
+        if (at == column) own = read_as<int64_t>(bytes.data());
+        return !own;
+      });
+      if (!own && adopt_unversioned) put_value(row, column, bytes_of(version));
+      return own ? *own >= version : adopt_unversioned;
+    });
+  });
+  write(rewritten_);
+}
+
+std::vector<Json> Transaction::file_actions() const {
+  std::vector<Json> actions;
+  for (const auto& [path, removal] : removed_) actions.push_back(Json::object({{"remove", removal}}));
+  for (const auto& [path, add] : added_) actions.push_back(Json::object({{"add", add}}));
+  return actions;
+}
+
+void Transaction::discard() {
+  for (const auto& [path, add] : std::exchange(added_, {})) snapshot_.store().remove(snapshot_.root() + '/' + path);
+}
+
+}  // namespace distributary::delta

@@ -1,0 +1,140 @@
+"""Loads that are repeated, killed, run at once, or let down by the server."""
+
+import gzip
+import json
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from destination import feed, start
+from harness import SPLIT, lines, record, schema
+
+KILLS = int(os.environ.get("DISTRIBUTARY_KILLS", "8"))
+
+
+def events(first, end):
+    return lines(*({"id": n, "tenant": f"t{n % 3}"} for n in range(first, end)))
+
+
+def test_a_file_is_known_by_its_text(out):
+    Path("a").write_bytes(events(0, 5).rstrip())
+    out.load(b"", "a")
+    Path("a").rename("renamed")
+    Path("packed.gz").write_bytes(gzip.compress(events(0, 5)))
+    done = out.load(b"", "renamed", "packed.gz", stages=[{"map": {"stream_maps": {"events": {"new": "1"}}}}])
+    assert done.counts == {"read": 10, "already_loaded": 10}
+    assert "--reload" in done.stderr
+
+    Path("renamed").write_bytes(events(0, 8))
+    assert out.load(b"", "renamed").counts == {"read": 8, "written": 3, "already_loaded": 5}
+    Path("renamed").write_bytes(events(10, 18))
+    out.load(b"", "renamed")
+    assert out.ids() == [*range(8), *range(10, 18)]
+    assert out.load(b"", "renamed", "--reload").counts == {"read": 8, "written": 8}
+
+
+def test_a_glob_adds_only_its_new_files(out):
+    for day in range(3):
+        Path(f"{2 - day}.jsonl").write_bytes(events(day * 50_000, (day + 1) * 50_000))
+        assert out.load(b"", "*.jsonl").counts["written"] == 50_000
+    assert out.ids() == list(range(150_000))
+
+
+def test_a_file_that_only_starts_alike_is_loaded_into_every_table(out):
+    for last in (10, 11):
+        Path("a").write_bytes(lines({"id": 1, "tenant": "a"}, {"id": last, "tenant": "b"}))
+        out.load(b"", "a", "--chunk-size", 5, stages=[SPLIT], commit_interval_ms=0)
+    assert out.ids("a_events") == [1, 1]
+
+
+def test_a_grown_json_array_adds_its_new_records(out):
+    for count in (2, 3):
+        Path("a.json").write_text(json.dumps([{"id": n} for n in range(count)], indent=2))
+        out.load(b"", "a.json", format="json")
+    assert out.ids() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("rejects", [False, True])
+def test_a_cut_off_file_goes_on_once_it_is_whole(out, rejects):
+    Path("a").write_bytes(events(0, 5)[:-9])
+    out.load(b"", "a", status=0 if rejects else 1, rejects=rejects)
+    Path("a").write_bytes(events(0, 7))
+    out.load(b"", "a")
+    assert out.ids() == list(range(7))
+
+
+def test_a_dropped_table_is_loaded_again(out):
+    Path("a").write_bytes(events(0, 3))
+    out.load(b"", "a", stages=[SPLIT])
+    out.drop("t1_events")
+    assert out.load(b"", "a", stages=[SPLIT]).summary["streams"] == {"t0_events": 0, "t1_events": 1, "t2_events": 0}
+
+
+def test_an_old_archive_does_not_retire_newer_rows(out):
+    Path("old").write_bytes(lines(schema(), {"type": "ACTIVATE_VERSION", "stream": "s", "version": 1}, record(id=1)))
+    out.load(b"", "old", format="singer")
+    out.load([schema(), record(id=2)])
+    out.load(b"", "old", format="singer")
+    assert out.ids("s") == [1, 2]
+
+
+def test_stdin_is_skipped_only_under_its_load_id(out):
+    out.load(events(0, 2))
+    out.load(events(0, 2))
+    out.load(events(2, 4), "--load-id", "monday's")
+    out.load(events(2, 5), "--load-id", "monday's")
+    for other in (events(7, 12), events(2, 3)):
+        assert "used before, for other text" in out.load(other, "--load-id", "monday's", status=1).stderr
+    assert out.ids() == [0, 0, 1, 1, 2, 3, 4]
+
+
+def test_state_is_printed_once_its_rows_are_committed(out):
+    with start(out.command(format="singer", commit_interval_ms=10)) as load:
+        for n in range(3):
+            feed(load, schema(), record(id=n))
+            assert out.ids("s") == list(range(n + 1))
+        assert load.communicate() == (b"", b"")
+
+
+@pytest.mark.parametrize("mode", ["append", "upsert"])
+def test_a_killed_load_resumes(out, mode):
+    rng = random.Random(mode)
+    count = 120_000
+    states = ({"type": "STATE", "value": n} if n % 50 == 49 else record(id=n, tenant=f"t{n % 5}") for n in range(count))
+    Path("a").write_bytes(lines(schema(), *states))
+    words = out.command("a", "--chunk-size", 9000, format="singer", stages=[SPLIT], mode=mode, commit_interval_ms=0)
+    for _ in range(KILLS):
+        with start(words) as load:
+            time.sleep(rng.uniform(0.01, 0.12))
+            load.kill()
+            confirmed = max(map(int, load.stdout.read().split(b"\n")[:-1]), default=0)
+        assert sum(n < confirmed for table in out.tables() for n in out.ids(table)) == confirmed - confirmed // 50
+    subprocess.run(words, capture_output=True, check=True)
+    assert sorted(n for table in out.tables() for n in out.ids(table)) == [n for n in range(count) if n % 50 != 49]
+
+
+@pytest.mark.parametrize("files", [["a", "b"], ["a", "a"]])
+def test_two_loads_at_once(out, files):
+    out.forget()
+    Path("a").write_bytes(events(0, 60_000))
+    Path("b").write_bytes(events(60_000, 120_000))
+    commands = [out.command(name, "--chunk-size", 9000, stages=[SPLIT], commit_interval_ms=0) for name in files]
+    for load in [start(words) for words in commands]:
+        errors = load.communicate()[1]
+        assert load.returncode == 0, errors
+    assert sorted(n for t in range(3) for n in out.ids(f"t{t}_events")) == list(range(60_000 * len(set(files))))
+
+
+def test_columns_that_another_load_made_meanwhile_keep_their_types(out):
+    with start(out.command(format="singer", commit_interval_ms=10)) as load:
+        feed(load, schema(), record(id=1, n=1))
+        out.load([schema(), record(id=2, n=1.5, text="x", flag=True)])
+        feed(load, record(id=3, n=2, text=7, flag="maybe"), record(id=4, n=2**60))
+        load.communicate()
+    assert out.rows("s")[2:] == [
+        {"id": 3, "n": 2, "text": "7", "_unmapped_data": {"flag": "maybe"}},
+        {"id": 4, "_unmapped_data": {"n": 2**60}},
+    ]
