@@ -1,5 +1,8 @@
 find_package(TBB REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(Boost REQUIRED CONFIG)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(CURL 7.80 REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET GLOBAL libisal)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-uc)
@@ -14,3 +17,6 @@ target_include_directories(distributary_engine SYSTEM PUBLIC ${XXHASH_INCLUDE_DI
 target_link_libraries(distributary_engine
   PUBLIC fmt::fmt
   PRIVATE TBB::tbb simdjson::simdjson PkgConfig::isal PkgConfig::zstd PkgConfig::icu ${CCTZ_LIBRARY})
+# Only the headers of libcurl: it is loaded on first use.
+target_include_directories(distributary_engine SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_link_libraries(distributary_engine PRIVATE Boost::headers OpenSSL::Crypto ${CMAKE_DL_LIBS})

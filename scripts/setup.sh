@@ -6,6 +6,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config python3 python3-venv tzdata
   libcctz-dev libcli11-dev libconcurrentqueue-dev libfmt-dev libisal-dev libsimdjson-dev libspdlog-dev libtbb-dev
   libboost-dev libicu-dev libpq-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
+  ca-certificates libcurl4-openssl-dev
 )
 test_packages=(libgtest-dev postgresql)
 

@@ -12,6 +12,7 @@
 #include "stages/archive/input_paths.h"
 #include "stages/archive/line_reader.h"
 #include "stages/archive/range_reader.h"
+#include "stages/archive/s3_stream.h"
 
 namespace distributary {
 namespace {
@@ -27,53 +28,57 @@ bool can_be_read_in_ranges(const File& file) {
 class Archive final : public Source {
  public:
   // `claims` is null for files that are claimed already.
-  Archive(std::vector<std::string> paths, InputFormat format, size_t chunk_bytes, FileClaims* claims)
-      : paths_(std::move(paths)), format_(format), chunk_bytes_(chunk_bytes), claims_(claims) {
+  Archive(std::vector<InputFile> files, InputFormat format, size_t chunk_bytes, FileClaims* claims)
+      : files_(std::move(files)), format_(format), chunk_bytes_(chunk_bytes), claims_(claims) {
     if (claims == nullptr) return;
-    for (const std::string& path : paths_) claims->will_read(path);
+    for (const InputFile& file : files_) {
+      if (!file.in_s3) claims->will_read(file.path);
+    }
   }
 
   bool next(Chunk& chunk) override {
     while (!reader_ || !reader_->next(chunk)) {
       reader_.reset();
-      if (opened_ == paths_.size()) return false;
-      reader_ = open(paths_[opened_++]);
+      if (opened_ == files_.size()) return false;
+      reader_ = open(files_[opened_++]);
     }
     return true;
   }
 
   [[nodiscard]] std::optional<uint64_t> total_bytes() const override {
     uint64_t total = 0;
-    for (const std::string& path : paths_) {
+    for (const auto& [path, in_s3] : files_) {
       std::error_code not_a_file;
-      total += std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, not_a_file);
+      total += in_s3 ? in_s3->size : std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, not_a_file);
       if (not_a_file) return std::nullopt;
     }
     return total;
   }
 
   [[nodiscard]] std::unique_ptr<Source> open_batch(const std::vector<std::string>& paths) const override {
-    return std::make_unique<Archive>(paths, InputFormat::jsonl, chunk_bytes_, claims_);
+    std::vector<InputFile> files;
+    files.reserve(paths.size());
+    for (const std::string& path : paths) files.push_back({path});
+    return std::make_unique<Archive>(std::move(files), InputFormat::jsonl, chunk_bytes_, claims_);
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<FileReader> open(const std::string& path) const {
+  [[nodiscard]] std::unique_ptr<FileReader> open(const InputFile& input) const {
+    Input::Reopen reopen = [input, format = format_] {
+      constexpr size_t block_bytes = size_t{256} << 10;
+      return std::make_unique<Archive>(std::vector{input}, format, block_bytes, nullptr);
+    };
+    const auto read_in_order = format_ == InputFormat::json ? make_document_reader : make_line_reader;
+    if (input.in_s3) return read_in_order(stream_from_s3(*input.in_s3), std::move(reopen), chunk_bytes_);
     // Opening a named pipe would otherwise wait for its writer, with earlier chunks held up.
-    File file = path == "-" ? File::borrow(STDIN_FILENO, "stdin") : File(path, O_RDONLY | O_NONBLOCK);
-    Input::Reopen reopen;
-    if (path != "-" && S_ISREG(file.status().st_mode)) {
-      reopen = [path, format = format_] {
-        constexpr size_t block_bytes = size_t{256} << 10;
-        return std::make_unique<Archive>(std::vector{path}, format, block_bytes, nullptr);
-      };
-    }
-    const auto make = format_ == InputFormat::json  ? make_document_reader
-                      : can_be_read_in_ranges(file) ? make_range_reader
-                                                    : make_line_reader;
-    return make(std::move(file), std::move(reopen), chunk_bytes_);
+    File file = input.path == "-" ? File::borrow(STDIN_FILENO, "stdin") : File(input.path, O_RDONLY | O_NONBLOCK);
+    if (input.path == "-" || !S_ISREG(file.status().st_mode)) reopen = nullptr;
+    if (format_ != InputFormat::json && can_be_read_in_ranges(file))
+      return make_range_reader(std::move(file), std::move(reopen), chunk_bytes_);
+    return read_in_order(stream_file(std::move(file)), std::move(reopen), chunk_bytes_);
   }
 
-  std::vector<std::string> paths_;
+  std::vector<InputFile> files_;
   InputFormat format_;
   size_t chunk_bytes_;
   FileClaims* claims_;
@@ -85,7 +90,7 @@ class Archive final : public Source {
 
 std::unique_ptr<Source> open_archive(const std::vector<std::string>& arguments, InputFormat format, size_t chunk_bytes,
                                      FileClaims& claims) {
-  return std::make_unique<Archive>(arguments.empty() ? std::vector<std::string>{"-"} : expand_inputs(arguments), format,
+  return std::make_unique<Archive>(arguments.empty() ? std::vector<InputFile>{{"-"}} : expand_inputs(arguments), format,
                                    chunk_bytes, &claims);
 }
 

@@ -1,4 +1,4 @@
-// The source: files, folders, globs and stdin, plain or compressed, read in order as one archive.
+// The source: files, folders, globs and stdin, local or in S3, plain or compressed, read in order as one archive.
 #pragma once
 
 #include <cstddef>

@@ -11,9 +11,9 @@ namespace {
 
 class DocumentReader final : public FileReader {
  public:
-  DocumentReader(File file, Input::Reopen reopen, size_t chunk_bytes)
-      : input_(std::make_shared<Input>(file.name(), std::move(reopen))),
-        stream_(std::move(file)),
+  DocumentReader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen, size_t chunk_bytes)
+      : input_(std::make_shared<Input>(bytes->name(), std::move(reopen))),
+        stream_(std::move(bytes)),
         chunk_bytes_(chunk_bytes) {}
 
   bool next(Chunk& chunk) override {
@@ -57,8 +57,9 @@ class DocumentReader final : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> make_document_reader(File file, Input::Reopen reopen, size_t chunk_bytes) {
-  return std::make_unique<DocumentReader>(std::move(file), std::move(reopen), chunk_bytes);
+std::unique_ptr<FileReader> make_document_reader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen,
+                                                 size_t chunk_bytes) {
+  return std::make_unique<DocumentReader>(std::move(bytes), std::move(reopen), chunk_bytes);
 }
 
 }  // namespace distributary

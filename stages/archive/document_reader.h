@@ -4,11 +4,12 @@
 #include <cstddef>
 #include <memory>
 
-#include "engine/io/file.h"
+#include "stages/archive/byte_stream.h"
 #include "stages/archive/file_reader.h"
 
 namespace distributary {
 
-[[nodiscard]] std::unique_ptr<FileReader> make_document_reader(File file, Input::Reopen reopen, size_t chunk_bytes);
+[[nodiscard]] std::unique_ptr<FileReader> make_document_reader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen,
+                                                               size_t chunk_bytes);
 
 }  // namespace distributary

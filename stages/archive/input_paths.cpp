@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/names.h"
+#include "stages/archive/s3_inputs.h"
 
 namespace distributary {
 namespace {
@@ -75,31 +76,38 @@ class Finder {
   std::set<fs::path> folders_;
 };
 
+std::set<std::string> find_local_inputs(const std::string& argument) {
+  if (argument == "-") return {argument};
+  std::error_code failure;
+  Finder finder(argument);
+  if (fs::exists(fs::status(argument, failure))) {
+    finder.add_all(argument);
+  } else if (argument.find("://") != std::string::npos) {
+    throw Error::data(
+        {"cannot read a URL as input, unless it starts with s3://", "copy the files to this machine, or pipe them in"});
+  } else if (has_wildcard(argument)) {
+    finder.add_matches({}, 0);
+  } else {
+    errno = failure.value();
+    throw Error::io("open", argument);
+  }
+  return finder.files();
+}
+
 }  // namespace
 
-std::vector<std::string> expand_inputs(const std::vector<std::string>& arguments) {
-  std::vector<std::string> files;
+std::vector<InputFile> expand_inputs(const std::vector<std::string>& arguments) {
+  std::vector<InputFile> files;
   for (const std::string& argument : arguments) {
-    std::error_code failure;
-    if (argument == "-") {
-      files.push_back(argument);
-      continue;
-    }
-    Finder finder(argument);
-    if (fs::exists(fs::status(argument, failure))) {
-      finder.add_all(argument);
-    } else if (argument.find("://") != std::string::npos) {
-      throw Error::data({"cannot read a URL as input", "copy the files to this machine, or pipe them in"});
-    } else if (has_wildcard(argument)) {
-      finder.add_matches({}, 0);
+    const size_t before = files.size();
+    if (is_in_s3(argument)) {
+      for (const S3Object& object : find_s3_inputs(argument)) files.push_back({object.location, object});
     } else {
-      errno = failure.value();
-      throw Error::io("open", argument);
+      for (const std::string& path : find_local_inputs(argument)) files.push_back({path});
     }
-    if (finder.files().empty()) {
+    if (files.size() == before) {
       throw Error::data({"no input files in " + argument, "check the path; hidden files are only read when named"});
     }
-    files.insert(files.end(), finder.files().begin(), finder.files().end());
   }
   return files;
 }

@@ -12,9 +12,9 @@ namespace {
 
 class LineReader final : public FileReader {
  public:
-  LineReader(File file, Input::Reopen reopen, size_t chunk_bytes)
-      : input_(std::make_shared<Input>(file.name(), std::move(reopen))),
-        stream_(std::move(file)),
+  LineReader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen, size_t chunk_bytes)
+      : input_(std::make_shared<Input>(bytes->name(), std::move(reopen))),
+        stream_(std::move(bytes)),
         chunk_bytes_(chunk_bytes) {}
 
   bool next(Chunk& chunk) override {
@@ -67,8 +67,9 @@ class LineReader final : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> make_line_reader(File file, Input::Reopen reopen, size_t chunk_bytes) {
-  return std::make_unique<LineReader>(std::move(file), std::move(reopen), chunk_bytes);
+std::unique_ptr<FileReader> make_line_reader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen,
+                                             size_t chunk_bytes) {
+  return std::make_unique<LineReader>(std::move(bytes), std::move(reopen), chunk_bytes);
 }
 
 }  // namespace distributary

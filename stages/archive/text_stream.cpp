@@ -2,8 +2,6 @@
 
 namespace distributary {
 
-TextStream::TextStream(File file) : file_(std::move(file)) { file_.widen_pipe(); }
-
 bool TextStream::read(Buffer& text, size_t room, Deadline deadline) {
   if (!format_known_) return read_magic(text, deadline);
   if (decoder_) return decode_some(text, room, deadline);
@@ -44,8 +42,8 @@ bool TextStream::decode_some(Buffer& text, size_t room, Deadline deadline) {
 
 bool TextStream::read_some(Buffer& into, size_t room, Deadline deadline) {
   if (file_ended_) return true;
-  if (!file_.readable_by(deadline)) return false;
-  const size_t count = file_.read(into.reserve(room), room);
+  if (!file_->readable_by(deadline)) return false;
+  const size_t count = file_->read(into.reserve(room), room);
   into.end_at(into.end() + count);
   bytes_read_ += count;
   file_ended_ = count == 0;

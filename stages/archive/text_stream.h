@@ -1,4 +1,4 @@
-// The text of what can only be read in order: a pipe, or a compressed file.
+// The text of what can only be read in order: a pipe, a compressed file, or an object in S3.
 #pragma once
 
 #include <chrono>
@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "engine/base/buffer.h"
-#include "engine/io/file.h"
+#include "stages/archive/byte_stream.h"
 #include "stages/archive/decoder.h"
 
 namespace distributary {
@@ -18,7 +18,7 @@ class TextStream {
  public:
   using Deadline = std::chrono::steady_clock::time_point;
 
-  explicit TextStream(File file);
+  explicit TextStream(std::unique_ptr<ByteStream> bytes) : file_(std::move(bytes)) {}
 
   // Adds about `room` bytes at most to `text`, perhaps none. Returns false if it waited until the deadline in vain.
   // What it added before a thrown Error is good.
@@ -32,7 +32,7 @@ class TextStream {
   bool decode_some(Buffer& text, size_t room, Deadline deadline);
   bool read_some(Buffer& into, size_t room, Deadline deadline);
 
-  File file_;
+  std::unique_ptr<ByteStream> file_;
   bool format_known_ = false;
   std::unique_ptr<Decoder> decoder_;
   Buffer stored_;

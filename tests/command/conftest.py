@@ -2,9 +2,12 @@ import uuid
 
 import pytest
 from database import Database
+from fake_server import Relay
 from harness import CORPUS
 from lake import Lake
+from loopback import UnavailableError
 from postgres_server import PostgresServer
+from s3_server import S3Server
 
 
 @pytest.fixture(autouse=True)
@@ -43,3 +46,24 @@ def lake():
 def out(request):
     """Each table output in turn."""
     return request.getfixturevalue(request.param)
+
+
+def serve(make_server, *arguments):
+    try:
+        server = make_server(*arguments)
+    except UnavailableError as reason:
+        pytest.skip(str(reason))
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def s3():
+    yield from serve(S3Server)
+
+
+@pytest.fixture
+def s3_relay(s3):
+    for relay in serve(Relay, s3.endpoint):
+        relay.environment = s3.environment | {"AWS_ENDPOINT_URL": relay.endpoint}
+        yield relay

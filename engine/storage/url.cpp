@@ -1,0 +1,48 @@
+#include "engine/storage/url.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/base/unicode.h"
+
+namespace distributary {
+namespace {
+
+bool is_alphanumeric_or_in(std::string_view others, char byte) {
+  return is_ascii_letter(byte) || is_ascii_digit(byte) || is_in(others, byte);
+}
+
+}  // namespace
+
+std::string percent_encode(std::string_view text, std::string_view kept) {
+  std::string encoded;
+  for (const char byte : text) {
+    if (is_alphanumeric_or_in("-._~", byte) || is_in(kept, byte)) {
+      encoded += byte;
+    } else {
+      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    }
+  }
+  return encoded;
+}
+
+std::string encode_query(const Query& query) {
+  std::string encoded;
+  for (const auto& [name, value] : query)
+    encoded += fmt::format("{}{}={}", encoded.empty() ? "" : "&", percent_encode(name), percent_encode(value));
+  return encoded;
+}
+
+bool is_url(std::string_view text) {
+  const size_t end = text.find(":/");
+  return end != std::string_view::npos && is_ascii_letter(text[0]) &&
+         std::ranges::all_of(text.substr(0, end), [](char byte) { return is_alphanumeric_or_in("+-.", byte); });
+}
+
+std::string without_final_slashes(std::string text) {
+  text.erase(text.find_last_not_of('/') + 1);
+  return text;
+}
+
+}  // namespace distributary
