@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "engine/base/unicode.h"
 
@@ -38,6 +39,11 @@ bool is_url(std::string_view text) {
   const size_t end = text.find(":/");
   return end != std::string_view::npos && is_ascii_letter(text[0]) &&
          std::ranges::all_of(text.substr(0, end), [](char byte) { return is_alphanumeric_or_in("+-.", byte); });
+}
+
+std::string uri_of(const std::string& location) {
+  if (is_url(location)) return percent_encode(location, "/=:@");
+  return "file://" + percent_encode(std::filesystem::absolute(location).lexically_normal().native(), "/=");
 }
 
 std::string without_final_slashes(std::string text) {

@@ -15,6 +15,8 @@ using Query = std::map<std::string, std::string>;
 [[nodiscard]] std::string encode_query(const Query& query);
 // Whether it starts with a scheme and `:/`.
 [[nodiscard]] bool is_url(std::string_view text);
+// A path, or an unencoded `SCHEME://BUCKET/KEY`, as an absolute URI.
+[[nodiscard]] std::string uri_of(const std::string& location);
 [[nodiscard]] std::string without_final_slashes(std::string text);
 
 }  // namespace distributary
