@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp export/*.cpp)
 add_library(distributary_graphs STATIC ${sources})
 target_link_libraries(distributary_graphs PUBLIC distributary_engine PRIVATE distributary_stages PkgConfig::yaml_cpp)
 

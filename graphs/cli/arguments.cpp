@@ -14,6 +14,7 @@ constexpr const char* examples = R"(Examples:
   tap-mysql | distributary run pipeline.yaml | target-postgres
   distributary explain pipeline.yaml archive/
   distributary discover archive/ > catalog.json
+  distributary export --lakefs events/main --unity analytics
   tap-mysql | distributary --config mapper.json | target-postgres
 
 A pipeline file:
@@ -30,6 +31,8 @@ constexpr const char* run_examples = R"(Examples:
   tap-mysql | distributary run pipeline.yaml | target-postgres)";
 
 constexpr const char* about_archive = "Files, folders or globs, read in order; gzip and zstd too. None, or -, is stdin";
+
+std::string not_empty(const std::string& value) { return value.empty() ? "it is empty" : ""; }
 
 CLI::App* add_command(CLI::App& app, Arguments& arguments, Arguments::Command command, const char* name,
                       const char* what, const char* footer) {
@@ -75,6 +78,43 @@ void add_discover(CLI::App& app, Arguments& arguments) {
       ->check(CLI::IsMember(input_format_names))
       ->type_name("FORMAT");
   discover->callback([&arguments] { arguments.command = Arguments::Command::discover; });
+}
+
+constexpr const char* export_examples = R"(Examples:
+  distributary export --table lake/orders --namespace s3://bucket/published --ref main --commit 2026-06-01
+  distributary export --lakefs events/main --unity analytics
+  distributary export --event - --unity analytics --prune < payload.json
+
+Endpoints and keys come from AWS_*, LAKECTL_* and DATABRICKS_*, or from those tools' files.)";
+
+void add_export(CLI::App& app, Arguments& arguments) {
+  CLI::App* command =
+      app.add_subcommand("export", "Publish Delta tables as of one commit, and register them in Unity Catalog");
+  command->footer(export_examples)->callback([&arguments] { arguments.command = Arguments::Command::export_tables; });
+  const auto add = [&](const char* flag, auto& value, const char* type, const char* about) {
+    return command->add_option(flag, value, about)->type_name(type)->check(not_empty);
+  };
+  ExportRequest& request = arguments.export_request;
+  CLI::Option* table = add("--table", request.table, "PATH", "A Delta table, local or in S3");
+  add("--name", request.name, "TABLE", "The table's name; that of its folder by default")->needs(table);
+  table->needs(add("--namespace", request.storage_namespace, "URI",
+                   "Write under URI/_lakefs/exported; with lakeFS, the repository's by default"));
+  table->needs(add("--ref", request.ref, "REF", "The branch or tag, which also names the schema")->needs(table));
+  table->needs(add("--commit", request.commit, "ID", "A name for this state of the table")->needs(table));
+  CLI::Option* lakefs =
+      add("--lakefs", request.lakefs, "REPOSITORY/REF", "The tables in _lakefs_tables/ at this ref")->excludes(table);
+  CLI::Option* event = add("--event", request.event, "FILE", "The same, from a lakeFS hook's payload; - is stdin")
+                           ->excludes(table, lakefs);
+  add("--tables", request.tables, "NAME", "Only these of the repository's tables")->excludes(table);
+  command->add_flag("--changed-only", request.changed_only, "Only the tables that the commit changed")->excludes(table);
+  command->add_flag("--copy", request.copy, "Copy the data files too, for readers that refuse absolute paths");
+  CLI::Option* unity = add("--unity", request.unity, "CATALOG", "Register the tables in this Unity catalog");
+  command->add_flag("--allow-older", request.allow_older, "Let a table move back to an older commit")->needs(unity);
+  CLI::Option* prune =
+      command->add_flag("--prune", request.prune, "Drop what was registered for refs that are gone")->needs(unity);
+  add("--keep", request.kept_refs, "REF", "Without lakeFS, the refs that are not gone")
+      ->needs(prune)
+      ->excludes(lakefs, event);
 }
 
 struct About {
@@ -124,7 +164,7 @@ Arguments parse_arguments(int count, const char* const* words) {
       ->type_name("FILE");
   run->add_flag("--reload", arguments.request.output.reload, "Load records into tables that have had them before");
   run->add_option("--load-id", arguments.request.output.load_id, "Name stdin, so that tables take it only once")
-      ->check([](const std::string& id) { return id.empty() ? "it is empty" : ""; })
+      ->check(not_empty)
       ->type_name("ID");
   add_command(app, arguments, Command::validate, "validate", "Check a pipeline, without reading data",
               "Example:\n  distributary validate pipeline.yaml");
@@ -134,6 +174,7 @@ Arguments parse_arguments(int count, const char* const* words) {
       "Examples:\n  distributary explain pipeline.yaml\n  distributary explain pipeline.yaml archive.singer");
   add_running_options(*explain, arguments.request, "Files, folders or globs to try the pipeline on; - is stdin");
   add_discover(app, arguments);
+  add_export(app, arguments);
   About about;
   add_mapper_options(app, arguments, about);
 
@@ -153,8 +194,9 @@ Arguments parse_arguments(int count, const char* const* words) {
     return {.text = to_lower(about.format) == "json" ? facts.pretty() : about_as_markdown(facts)};
   }
   if (arguments.configs.empty() == (arguments.command == Command::print)) {
-    throw Error::configuration({arguments.configs.empty() ? "no command given" : "--config does not go with a command",
-                                "use one of run, discover, validate, explain and --config; see distributary --help"});
+    throw Error::configuration(
+        {arguments.configs.empty() ? "no command given" : "--config does not go with a command",
+         "use one of run, discover, validate, explain, export and --config; see distributary --help"});
   }
   if (!arguments.configs.empty()) arguments.command = Command::run;
   return arguments;

@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "graphs/export/export.h"
 #include "graphs/pipeline.h"
 
 namespace distributary {
 
 struct Arguments {
-  enum class Command : uint8_t { print, run, validate, explain, discover };
+  enum class Command : uint8_t { print, run, validate, explain, discover, export_tables };
 
   Command command = Command::print;
   std::string text;  // The help or version to print.
@@ -18,6 +19,7 @@ struct Arguments {
   std::vector<std::string> configs = {};  // Given in place of a pipeline, by Meltano.
   RunRequest request = {};
   InputFormat format = InputFormat::singer;  // For discover, which has no pipeline to say it.
+  ExportRequest export_request = {};
 };
 
 // Throws a configuration Error for bad usage.

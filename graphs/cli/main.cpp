@@ -41,6 +41,10 @@ void execute(Arguments arguments, Console& console) {
   if (arguments.command == Arguments::Command::print) return print(arguments.text);
   if (arguments.command == Arguments::Command::discover)
     return print_catalog(arguments.request, arguments.format, console);
+  if (arguments.command == Arguments::Command::export_tables) {
+    return run_export(arguments.export_request, {[](const Json& line) { print(line.dump() + '\n'); },
+                                                 [&](const Problem& problem) { console.warn(problem); }});
+  }
   const Pipeline pipeline =
       arguments.configs.empty() ? Pipeline::load(arguments.pipeline) : Pipeline::mapper(arguments.configs);
   if (arguments.command == Arguments::Command::validate) return console.say(arguments.pipeline + " is valid");

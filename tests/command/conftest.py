@@ -5,9 +5,12 @@ from database import Database
 from fake_server import Relay
 from harness import CORPUS
 from lake import Lake
+from lakefs_fake import FakeLakefs
 from loopback import UnavailableError
 from postgres_server import PostgresServer
 from s3_server import S3Server
+from unity_catalog import Catalog
+from unity_server import UnityServer
 
 
 @pytest.fixture(autouse=True)
@@ -67,3 +70,18 @@ def s3_relay(s3):
     for relay in serve(Relay, s3.endpoint):
         relay.environment = s3.environment | {"AWS_ENDPOINT_URL": relay.endpoint}
         yield relay
+
+
+@pytest.fixture
+def lakefs(s3):
+    yield from serve(FakeLakefs, s3)
+
+
+@pytest.fixture(scope="session")
+def unity():
+    yield from serve(UnityServer)
+
+
+@pytest.fixture
+def catalog(unity):
+    yield from serve(Catalog, unity)
