@@ -42,6 +42,7 @@ void execute(Arguments arguments, Console& console) {
   if (arguments.command == Arguments::Command::discover)
     return print_catalog(arguments.request, arguments.format, console);
   if (arguments.command == Arguments::Command::export_tables) {
+    make_failed_writes_errors();
     return run_export(arguments.export_request, {[](const Json& line) { print(line.dump() + '\n'); },
                                                  [&](const Problem& problem) { console.warn(problem); }});
   }

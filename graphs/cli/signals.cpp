@@ -33,8 +33,12 @@ void handle(int signal, void (*handler)(int)) {
 
 }  // namespace
 
-const std::atomic<bool>& catch_signals() {
+void make_failed_writes_errors() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) handle(signal, SIG_IGN);
+}
+
+const std::atomic<bool>& catch_signals() {
+  make_failed_writes_errors();
   for (const int signal : {SIGINT, SIGTERM, SIGALRM}) handle(signal, on_signal);
   // nohup ignores it on purpose.
   if (struct sigaction inherited{}; sigaction(SIGHUP, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN)

@@ -5,7 +5,9 @@
 
 namespace distributary {
 
-// Also makes a closed pipe and a file-size limit ordinary write errors. Returns the flag that a signal sets.
+// A closed pipe and a file-size limit would otherwise end the process.
+void make_failed_writes_errors();
+// Does that too. Returns the flag that a signal sets.
 const std::atomic<bool>& catch_signals();
 // The signal that came, or zero.
 int caught_signal();

@@ -25,7 +25,7 @@ std::string full_location(const std::string& given) {
                                                 : std::filesystem::absolute(location).lexically_normal().native());
 }
 
-const std::string& as_folder_name(const std::string& name, std::string_view what) {
+std::string as_folder_name(const std::string& name, std::string_view what) {
   constexpr size_t longest = 240;
   const auto is_unsafe = [](char byte) { return is_in("/\\", byte) || static_cast<unsigned char>(byte) < ' '; };
   if (!name.empty() && name.size() <= longest && name[0] != '.' && is_utf8(name) &&

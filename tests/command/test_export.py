@@ -49,7 +49,7 @@ def test_copy_stands_alone(orders):
     shutil.rmtree("orders")
     shutil.move(OUT, "moved")
     assert_is_orders("moved")
-    assert sorted(DeltaTable("moved").to_pyarrow_table()["id"].to_pylist()) == [2, 3, 4, 5, 6]
+    assert not [add for add in actions_of("moved", 3, "add") if ":" in add["path"]]
 
 
 @both_modes

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import lakefs_sdk
 import pytest
 import yaml
 from deltalake import DeltaTable
@@ -25,6 +26,20 @@ def exported(lakefs, *arguments, **options):
     return {line["table"]: ids(line["location"], storage_options=lakefs.s3.environment) for line in done.tables}
 
 
+def test_client_of_lakefs_accepts_the_fake(lakefs):
+    first, second = (lakefs.commit("main", files) for files in ({}, {"a/b": b"text"}))
+    api = lakefs_sdk.ApiClient(lakefs_sdk.Configuration(f"{lakefs.endpoint}/api/v1", username="id", password="secret"))
+    assert lakefs_sdk.RepositoriesApi(api).get_repository("repo").storage_namespace == lakefs.namespace
+    commit = lakefs_sdk.CommitsApi(api).get_commit("repo", "main")
+    assert (commit.id, commit.parents, commit.generation) == (second, [first], 2)
+    objects = lakefs_sdk.ObjectsApi(api)
+    assert [item.path for item in objects.list_objects("repo", second, prefix="a/", after="a", amount=9).results] == [
+        "a/b"
+    ]
+    assert objects.get_object("repo", second, "a/b") == b"text"
+    assert lakefs_sdk.RefsApi(api).diff_refs("repo", first, second, prefix="a/", type="two_dot").results
+
+
 def test_each_commit_reads_as_it_was(lakefs):
     first = lakefs.commit("main", repository_files(a="a", ab="ab"))
     DeltaTable("a").create_checkpoint()
@@ -41,7 +56,8 @@ def test_each_commit_reads_as_it_was(lakefs):
 def test_copy_to_another_namespace(lakefs):
     lakefs.commit("main", repository_files(a="a"))
     done = export("--lakefs", "repo/main", "--copy", "--namespace", "here", env=lakefs.environment)
-    assert sorted(DeltaTable(done.location).to_pyarrow_table()["id"].to_pylist()) == [1, 2]
+    assert len(list(Path("here").rglob("*.parquet"))) == 2
+    assert ids(done.location) == [1, 2]
 
 
 @pytest.mark.parametrize("scheme", ["lakefs", "s3a"])

@@ -42,10 +42,9 @@ std::vector<std::string> prune_unity(const UnityTarget& target,
     }
     if (is_ours && dropped.size() - before == tables.body.items().size()) {
       const UnityReply reply = client.drop("schemas", in_full);
-      const std::string& code = reply.body["error_code"].text();
       // Someone's volume or function may be in it.
-      if (!reply.is_missing() && code != "FAILED_PRECONDITION" && !code.ends_with("NOT_EMPTY"))
-        reply.require("drop " + in_full);
+      const bool is_in_use = reply.response.status == 400 || reply.response.status == 409;
+      if (!reply.is_missing() && !is_in_use) reply.require("drop " + in_full);
     }
   }
   return dropped;
