@@ -4,20 +4,24 @@ import argparse
 import os
 from importlib.metadata import version
 
+import delta_job
 import inference_job
 import mapper_job
 import postgres_job
 import reference_job
 from measuring import archive, print_table
 
-MEGABYTES = {"reference": 500, "mapper": 200, "inference": 500, "postgres": 300}
-PEERS = {"reference": reference_job.PEERS, "mapper": [mapper_job.PEER]}
+MEGABYTES = {"reference": 500, "mapper": 200, "inference": 500, "postgres": 300, "delta": 300}
+SHAPES = {"mapper": ["events"], "postgres": ["events"], "delta": ["events", "wide", "optional", "narrow"]}
+PEERS = {"reference": reference_job.PEERS, "mapper": [mapper_job.PEER], "delta": delta_job.PEERS}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="perf/run", description=__doc__)
     parser.add_argument("job", nargs="?", choices=list(MEGABYTES), default="reference")
-    parser.add_argument("--shapes", nargs="+", default=["events", "narrow", "wide"], help="not for mapper and postgres")
+    parser.add_argument(
+        "--shapes", nargs="+", help="of events, narrow, wide and optional; each job has its own default"
+    )
     parser.add_argument("--megabytes", type=int, help=f"by default {MEGABYTES}")
     parser.add_argument("--threads", type=int, default=2, help="every contender is held to this many cores")
     parser.add_argument("--runs", type=int, default=5)
@@ -28,14 +32,16 @@ def main() -> None:
     job, runs, megabytes = options.job, options.runs, options.megabytes or MEGABYTES[options.job]
     peers = "".join(f"; {peer} {version(peer)}" for peer in PEERS.get(job, []))
     print(f"{megabytes} MB, {options.threads} threads, medians of {runs}{peers}\n")
-    shapes = ["events"] if job in ("mapper", "postgres") else options.shapes
+    shapes = options.shapes or SHAPES.get(job, ["events", "narrow", "wide"])
     paths = {shape: archive(shape, megabytes, options.seed) for shape in shapes}
     if job == "reference":
         print_table({shape: reference_job.measure(path, options.threads, runs) for shape, path in paths.items()})
     elif job == "mapper":
-        print_table({name: mapper_job.measure(name, paths["events"], runs) for name in mapper_job.MAPS})
+        print_table({name: mapper_job.measure(name, paths[shapes[0]], runs) for name in mapper_job.MAPS})
     else:
-        measure = {"inference": inference_job.measure, "postgres": postgres_job.measure}[job]
+        measure = {"inference": inference_job.measure, "postgres": postgres_job.measure, "delta": delta_job.measure}[
+            job
+        ]
         print_table({shape: measure(path, runs) for shape, path in paths.items()})
 
 

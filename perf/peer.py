@@ -2,6 +2,7 @@
 """Do the reference job with a peer and print its seconds: peer.py PEER ARCHIVE OUTPUT.
 
 The job: split on `tenant`, flatten with `__`, add `time` (epoch milliseconds of `ts`), write RECORD messages.
+The peers `parquet` (DuckDB) and `delta` (Polars and delta-rs) write a folder for each tenant under OUTPUT instead.
 The peers are favoured: they are handed the schema, write no SCHEMA or STATE, leave arrays
 as they are, and neither interpreter start nor imports are timed.
 """
@@ -13,6 +14,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+import deltalake
 import duckdb
 import polars as pl
 
@@ -49,17 +51,25 @@ def polars_type(schema: Schema) -> Any:
     return pl.List(polars_type(schema["items"])) if kind(schema) == "array" else SCALARS[kind(schema)][1]
 
 
-def run_duckdb(schema: Schema, archive: str, output: str) -> None:
+def copy_with_duckdb(schema: Schema, archive: str, output: str, columns: str, options: str) -> None:
     fields = ", ".join(f'"{"__".join(p)}" := record."' + '"."'.join(p) + '"' for p in leaves(schema))
     duckdb.execute(
-        f"""COPY (SELECT * FROM (
+        f"""COPY (SELECT {columns} FROM (
                 SELECT type, record.tenant || '-' || stream AS stream,
                        struct_pack({fields}, "time" := epoch_ms(record.ts::TIMESTAMP)) AS record
                   FROM read_json($archive, format='newline_delimited',
                        columns={{type: 'VARCHAR', stream: 'VARCHAR', record: '{sql_type(schema)}'}})
-                 WHERE type = 'RECORD')) TO $output (FORMAT json, USE_TMP_FILE false)""",
+                 WHERE type = 'RECORD')) TO $output ({options})""",
         {"archive": archive, "output": output},
     )
+
+
+def run_duckdb(schema: Schema, archive: str, output: str) -> None:
+    copy_with_duckdb(schema, archive, output, "*", "FORMAT json, USE_TMP_FILE false")
+
+
+def run_parquet(schema: Schema, archive: str, output: str) -> None:
+    copy_with_duckdb(schema, archive, output, "stream, record.*", "FORMAT parquet, PARTITION_BY (stream)")
 
 
 def flat_records(schema: Schema, archive: str) -> pl.LazyFrame:
@@ -87,8 +97,18 @@ def run_polars(schema: Schema, archive: str, output: str) -> None:
         flat_records(schema, archive).select(pl.lit("RECORD").alias("type"), "stream", record).sink_ndjson(sink)
 
 
+def run_delta(schema: Schema, archive: str, output: str) -> None:
+    for (stream,), rows in (
+        flat_records(schema, archive)
+        .collect(engine="streaming")
+        .partition_by("stream", as_dict=True, include_key=False)
+        .items()
+    ):
+        deltalake.write_deltalake(f"{output}/{stream}", rows)
+
+
 if __name__ == "__main__":
-    peers = {"duckdb": run_duckdb, "polars": run_polars}
+    peers = {"duckdb": run_duckdb, "polars": run_polars, "parquet": run_parquet, "delta": run_delta}
     if len(sys.argv) != 4 or sys.argv[1] not in peers:
         sys.exit(__doc__)
     with open(sys.argv[2], "rb") as lines:

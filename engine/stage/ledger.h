@@ -7,7 +7,6 @@
 // cannot promise that has a wrong chunk processed again before it is settled, which holds up the chunks after it.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -28,7 +27,12 @@ class LedgerNotes {
     virtual void restart() = 0;
   };
 
-  std::unique_ptr<Page>& page(const Ledger* ledger) { return pages_[ledger]; }
+  template <class OwnPage>
+  OwnPage& page(const Ledger* ledger) {
+    std::unique_ptr<Page>& page = pages_[ledger];
+    if (!page) page = std::make_unique<OwnPage>();
+    return static_cast<OwnPage&>(*page);
+  }
   // Before each pass over the chunk: keeps what is settled and forgets the rest.
   void restart() {
     for (auto& [ledger, page] : pages_) page->restart();
@@ -84,21 +88,6 @@ class StreamLedger : public Ledger {
     return right;
   }
 
- protected:
-  template <class Visit>
-  void for_each_settled(const Visit& visit) const {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [stream, value] : settled_) visit(value);
-  }
-
-  [[nodiscard]] bool has_wrong_guess(LedgerNotes& notes) const {
-    const std::lock_guard lock(mutex_);
-    return std::ranges::any_of(page_of(notes).entries, [this](const auto& guess) {
-      const auto truth = settled_.find(guess.first);
-      return truth != settled_.end() && !guessed_right(guess.second, truth->second);
-    });
-  }
-
  private:
   struct Page final : LedgerNotes::Page {
     std::unordered_map<std::string, Entry> entries;
@@ -114,11 +103,7 @@ class StreamLedger : public Ledger {
   // The value after the chunk, given the true value before it.
   [[nodiscard]] virtual Value advance(const Value& truth, const Entry& entry) const = 0;
 
-  Page& page_of(LedgerNotes& notes) const {
-    std::unique_ptr<LedgerNotes::Page>& page = notes.page(this);
-    if (!page) page = std::make_unique<Page>();
-    return static_cast<Page&>(*page);
-  }
+  Page& page_of(LedgerNotes& notes) const { return notes.page<Page>(this); }
 
   mutable std::mutex mutex_;
   std::unordered_map<std::string, Value> settled_;

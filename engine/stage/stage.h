@@ -29,6 +29,13 @@ struct Binding {
   // the step moves Record::epoch on, so that the SCHEMA is sent again if it differs.
   std::function<const void**(const std::string& name)> last_writer;
   std::function<Route(Stream)> route_onward;  // Plans the rest of the pipeline for a stream. A step may keep it.
+
+  // Made by the first step to ask.
+  template <class Shared, class... Arguments>
+  Shared& shared_as(Arguments&&... arguments) const {
+    if (!shared) shared = std::make_shared<Shared>(std::forward<Arguments>(arguments)...);
+    return *static_cast<Shared*>(shared.get());
+  }
 };
 
 struct Bound {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,19 @@ class ObjectStore {
   virtual void put(const std::string& location, std::string_view bytes) = 0;
   // Returns false if another file was there first.
   [[nodiscard]] virtual bool put_if_absent(const std::string& location, std::string_view bytes) = 0;
+  // Between them these do the same for many files at once, where making each durable on its own would be slow. A staged
+  // file has a new name that nothing refers to yet; it is whole and durable before any later claim shows.
+  struct Claim {
+    std::string location;
+    std::string bytes;
+    bool won = false;
+  };
+  virtual void stage(const std::string& location, std::string_view bytes) { put(location, bytes); }
+  virtual void put_all_if_absent(std::span<Claim> claims) {
+    for (Claim& claim : claims) claim.won = put_if_absent(claim.location, claim.bytes);
+  }
+  // As put(), for a file that may be lost with the machine's power.
+  virtual void put_hint(const std::string& location, std::string_view bytes) { put(location, bytes); }
   virtual void remove(const std::string& location) = 0;
 };
 

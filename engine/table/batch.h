@@ -9,6 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "engine/base/large_pages.h"
 #include "engine/table/changes.h"
 #include "engine/table/progress.h"
 #include "engine/table/spool.h"
@@ -44,6 +45,7 @@ struct Batch {
   std::deque<Reach> reaches;
   std::unordered_set<std::shared_ptr<const RowLayout>> layouts;  // Keeps those of the changes alive.
   std::string states;                                            // Their values, one on each line.
+  LargePages rows;
   Spool spool;
   size_t bytes = 0;
   size_t bytes_spilled = 0;

@@ -53,21 +53,19 @@ TableBatch& Batcher::batch_of(Target& target, Reading* reading) {
   return batch;
 }
 
-void Batcher::add_change(Target& target, Reading* reading, Change change, std::string_view bytes) {
+inline void Batcher::add_change(Target& target, Reading* reading, const Change& change) {
   TableBatch& batch = batch_of(target, reading);
-  Changes& changes = *batch.changes;
-  change.offset = changes.bytes.size();
-  changes.list.push_back(change);
-  changes.bytes.append(bytes);
+  batch.changes->list.push_back(change);
   ++batch.count;
-  batch.bytes += sizeof change + bytes.size();
-  batch_->bytes += sizeof change + bytes.size();
+  batch.bytes += sizeof change + change.size;
+  batch_->bytes += sizeof change + change.size;
 }
 
 void Batcher::add_activation(const Activated& activated, Reading* reading, uint64_t position) {
   const auto action = activated.target->has_unversioned_rows ? Change::Action::adopt : Change::Action::activate;
-  add_change(*activated.target, reading, {nullptr, 0, position, sizeof activated.version, action},
-             {reinterpret_cast<const char*>(&activated.version), sizeof activated.version});
+  const char* version =
+      batch_->rows.copy({reinterpret_cast<const char*>(&activated.version), sizeof activated.version});
+  add_change(*activated.target, reading, {nullptr, version, position, sizeof activated.version, action});
 }
 
 void Batcher::add(const Chunk& chunk) {
@@ -85,13 +83,13 @@ void Batcher::add(const Chunk& chunk) {
     for (; activated != activated_.end() && activated->read_to <= read_to; ++activated)
       add_activation(*activated, reading, origin + activated->read_to);
   };
-  const char* bytes = encoded.bytes.data();
+  const char* bytes = batch_->rows.copy(encoded.bytes.view());
   for (const EncodedRows::Row& row : encoded.rows) {
     activate_up_to(row.read_to);
     Target& target = *by_id_[row.stream_id];
     target.has_unversioned_rows = target.has_unversioned_rows || !row.has_version;
     const auto action = row.is_deletion && erases_ ? Change::Action::erase : Change::Action::put;
-    add_change(target, reading, {row.layout, 0, origin + row.read_to, row.size, action}, {bytes, row.size});
+    add_change(target, reading, {row.layout, bytes, origin + row.read_to, row.size, action});
     bytes += row.size;
   }
   activate_up_to(SIZE_MAX);

@@ -63,7 +63,7 @@ class Batcher {
   Target& target_named(const std::string& stream);
   TableBatch& open(Target& target);
   TableBatch& batch_of(Target& target, Reading* reading);
-  void add_change(Target& target, Reading* reading, Change change, std::string_view bytes);
+  void add_change(Target& target, Reading* reading, const Change& change);
   void add_activation(const Activated& activated, Reading* reading, uint64_t position);
   Reading* reading_of(const Chunk& chunk);
   Reach* reach_of(Reading& reading);

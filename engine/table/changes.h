@@ -1,10 +1,13 @@
 // What one batch does to one table, in input order.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -29,22 +32,34 @@ struct Change {
   };
 
   const RowLayout* layout;  // Null unless it has a row.
-  size_t offset;            // Of its bytes: the row, or a version.
+  const char* data;         // The row, or a version. Padded.
   uint64_t position;        // In its input: the end of the message before.
   uint32_t size;
   Action action;
+
+  [[nodiscard]] std::string_view row() const { return {data, size}; }
+  [[nodiscard]] int64_t version() const {
+    int64_t version = 0;
+    std::memcpy(&version, data, sizeof version);
+    return version;
+  }
 };
 
 struct Changes {
   std::vector<Change> list;
-  Buffer bytes;
-
-  [[nodiscard]] std::string_view row(const Change& change) const { return {bytes.data() + change.offset, change.size}; }
-  [[nodiscard]] int64_t version(const Change& change) const {
-    int64_t version = 0;
-    std::memcpy(&version, row(change).data(), sizeof version);
-    return version;
-  }
+  std::optional<Buffer> bytes = {};  // If they are not the batch's.
 };
+
+// A table's rows lie scattered among those of the others, so whoever reads them in turn asks for them early.
+template <class Row>
+void prefetch_row_after(std::span<const Row> rows, size_t at) {
+  constexpr size_t rows_ahead = 6;
+  constexpr size_t most_bytes = 512;
+  constexpr size_t cache_line = 64;
+  if (at + rows_ahead >= rows.size()) return;
+  const Row& row = rows[at + rows_ahead];
+  for (size_t offset = 0; offset < std::min<size_t>(row.size + cache_line - 1, most_bytes); offset += cache_line)
+    __builtin_prefetch(row.data + offset);
+}
 
 }  // namespace distributary

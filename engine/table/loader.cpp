@@ -96,29 +96,35 @@ void Loader::commit_all(Batch& batch) {
 
 void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatch* const> group) {
   std::vector<LoadedTable*> tables;
-  for (const TableBatch* batch : group) tables.push_back(batch->table);
-  std::vector<Unwritten> unwritten(group.size());
-  do {
-    std::vector<std::optional<int64_t>> revisions;
-    for (LoadedTable* table : tables) {
-      revisions.push_back(table->revision);
-      table->marks_added.clear();
-      table->marks_dropped.clear();
-    }
-    writer.begin(tables);
-    for (size_t at = 0; at < group.size(); ++at) {
-      if (tables[at]->revision == revisions[at]) continue;
-      for (const auto& [key, mark] : tables[at]->marks) progress_.learn(mark);
-    }
-    for (size_t at = 0; at < group.size(); ++at) unwritten[at] = load_table(writer, spool, *group[at]);
-  } while (!writer.commit([&](const Marks& marks) { return has_any_input(group, marks); }));
-
-  const std::lock_guard lock(mutex_);
+  std::vector<std::optional<int64_t>> revisions;
+  for (const TableBatch* batch : group) {
+    LoadedTable* table = tables.emplace_back(batch->table);
+    revisions.push_back(table->revision);
+    table->marks_added.clear();
+    table->marks_dropped.clear();
+  }
+  writer.begin(tables);
   for (size_t at = 0; at < group.size(); ++at) {
+    if (tables[at]->revision == revisions[at]) continue;
+    for (const auto& [key, mark] : tables[at]->marks) progress_.learn(mark);
+  }
+  std::vector<Unwritten> unwritten;
+  for (TableBatch* batch : group) unwritten.push_back(load_table(writer, spool, *batch));
+  const std::vector<LoadedTable*> outraced =
+      writer.commit([&](const Marks& marks) { return has_any_input(group, marks); });
+
+  Group again;
+  for (size_t at = 0; at < group.size(); ++at) {
+    if (std::ranges::count(outraced, tables[at]) != 0) {
+      again.push_back(group[at]);
+      continue;
+    }
+    const std::lock_guard lock(mutex_);
     Unwritten& total = unwritten_[tables[at]->lineage.stream];
     total.superseded += unwritten[at].superseded;
     total.already_loaded += unwritten[at].already_loaded;
   }
+  if (!again.empty()) commit(writer, spool, again);
 }
 
 Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, TableBatch& batch) {

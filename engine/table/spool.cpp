@@ -4,30 +4,39 @@
 
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 namespace distributary {
 
-Spool::Entry Spool::put(const Changes& changes) {
+Spool::Entry Spool::put(std::span<const Change> changes) {
+  constexpr size_t block = size_t{256} << 10;
   if (!file_) {
     const char* folder = secure_getenv("TMPDIR");
     const std::string path = folder != nullptr ? folder : "/tmp";
     file_.emplace(path, O_TMPFILE | O_RDWR, 0600, "a temporary file in " + path + " (set by TMPDIR)");
   }
-  const Entry entry{size_, changes.list.size(), changes.bytes.size()};
-  const std::string_view list(reinterpret_cast<const char*>(changes.list.data()), entry.changes * sizeof(Change));
-  file_->write(list);
-  file_->write(changes.bytes.view());
-  size_ += list.size() + entry.bytes;
+  gathered_.clear();
+  gathered_.append({reinterpret_cast<const char*>(changes.data()), changes.size() * sizeof(Change)});
+  Entry entry{size_, changes.size(), 0};
+  for (const Change& change : changes) {
+    gathered_.append(change.row());
+    entry.bytes += change.size;
+    if (gathered_.size() < block && &change != &changes.back()) continue;
+    file_->write(gathered_.view());
+    size_ += gathered_.size();
+    gathered_.clear();
+  }
   return entry;
 }
 
 Changes Spool::get(const Entry& entry) const {
-  Changes changes{std::vector<Change>(entry.changes), {}};
+  Changes changes{std::vector<Change>(entry.changes)};
   if (!file_) return changes;
   const size_t list_bytes =
       file_->read_at(entry.offset, reinterpret_cast<char*>(changes.list.data()), entry.changes * sizeof(Change));
-  char* bytes = changes.bytes.reserve(entry.bytes);
-  changes.bytes.end_at(bytes + file_->read_at(entry.offset + list_bytes, bytes, entry.bytes));
+  char* bytes = changes.bytes.emplace().reserve(entry.bytes);
+  file_->read_at(entry.offset + list_bytes, bytes, entry.bytes);
+  for (Change& change : changes.list) change.data = std::exchange(bytes, bytes + change.size);
   return changes;
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "engine/io/file.h"
 #include "engine/table/changes.h"
@@ -20,12 +21,13 @@ class Spool {
   };
 
   // The layouts that the changes point at must outlive the spool.
-  Entry put(const Changes& changes);
+  Entry put(std::span<const Change> changes);
   // Threads: any, once all is put.
   [[nodiscard]] Changes get(const Entry& entry) const;
 
  private:
   std::optional<File> file_;
+  Buffer gathered_;
   uint64_t size_ = 0;
 };
 

@@ -47,7 +47,7 @@ struct LoadedTable {
   [[nodiscard]] bool may_use(const std::string& table, const std::optional<Lineage>& owner) const;
 };
 
-// One transaction after another, on one thread at a time. If a method throws, nothing since begin() has happened.
+// One transaction after another, on one thread at a time. Each table gets all its changes, or none.
 class TableWriter {
  public:
   virtual ~TableWriter() = default;
@@ -60,9 +60,9 @@ class TableWriter {
   virtual void define(LoadedTable& table, const Table& definition) = 0;
   // Nothing more comes for this table. Returns how many of its rows a later one of the same key superseded.
   virtual uint64_t complete(LoadedTable& table) = 0;
-  // Stores the marks with the rows. Returns false if another writer came between, and all must be done again;
+  // Stores the marks with the rows. Returns the tables that must be done again, as another writer came between;
   // `concerns_us` tells whether that writer's marks are of our own input.
-  [[nodiscard]] virtual bool commit(const std::function<bool(const Marks&)>& concerns_us) = 0;
+  [[nodiscard]] virtual std::vector<LoadedTable*> commit(const std::function<bool(const Marks&)>& concerns_us) = 0;
 };
 
 class TableStore {

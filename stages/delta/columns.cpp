@@ -99,6 +99,7 @@ const RowGroup& ColumnBuilder::build(std::span<const RowRef> rows) {
     if (array.form == Form::bit) std::memset(array.values.data(), 0, array.validity.size());
   }
   for (size_t row = 0; row < rows.size(); ++row) {
+    prefetch_row_after(rows, row);
     const uint32_t* columns = rows[row].columns->data();
     for_each_value(rows[row].bytes(), [&](uint32_t own, std::string_view bytes) __attribute__((always_inline)) {
       put(arrays_[columns[own]], row, bytes);

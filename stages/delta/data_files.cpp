@@ -96,7 +96,7 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
   }
   const std::string path = fmt::format("{}part-{}.snappy.parquet", folder, random_uuid());
   const std::string_view bytes = writer->finish();
-  store.put(root + '/' + path, bytes);
+  store.stage(root + '/' + path, bytes);
   return Json::object({{"path", encode_path(path)},
                        {"partitionValues", std::move(partition_values)},
                        {"size", Json::integer(bytes.size())},

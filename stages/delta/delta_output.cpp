@@ -33,7 +33,8 @@ class Store final : public TableStore {
                     .values_that_always_fit = SIZE_MAX,
                     .text_holds_nul = true,
                     .names_ignore_case = true,
-                    .tables_in_transaction = 1,
+                    // A folder's commits wait for the disk together; those in S3 wait one by one.
+                    .tables_in_transaction = root.starts_with("s3://") ? 8U : 256U,
                     .bytes_in_memory = memory / 10 * 6,
                     .bytes_for_commit = memory / 16,
                     .bytes_for_table = memory / 16,
@@ -76,12 +77,12 @@ class Store final : public TableStore {
 
   [[nodiscard]] size_t writers_for(size_t table_bytes) const override {
     // More than there are cores, as they also wait for their files to be durable.
-    const size_t most = 2 * size_t{std::thread::hardware_concurrency()} + 4;
+    const size_t most = std::thread::hardware_concurrency() + (root_.starts_with("s3://") ? 14U : 2U);
     return std::clamp<size_t>(writers_memory_ / (2 * std::min(table_bytes, files_.row_bytes) + 1), 1, most);
   }
 
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override {
-    return make_writer(files_, [this](const std::string& stream) -> Snapshot& {
+    return make_writer(*store_, files_, [this](const std::string& stream) -> Snapshot& {
       const std::lock_guard lock(mutex_);
       return snapshots_.try_emplace(stream, *store_, root_ + '/' + table_name(stream)).first->second;
     });

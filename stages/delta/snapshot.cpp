@@ -98,17 +98,15 @@ void Snapshot::apply(const Json& action) {
   }
 }
 
-bool Snapshot::commit(const std::vector<Json>& actions) {
-  std::string entry;
-  for (const Json& action : actions) entry += action.dump() + '\n';
-  if (!store_.put_if_absent(in_log(entry_name(version_ + 1)), entry)) return false;
+ObjectStore::Claim Snapshot::next_entry(const std::vector<Json>& actions) const {
+  ObjectStore::Claim entry{in_log(entry_name(version_ + 1)), ""};
+  for (const Json& action : actions) entry.bytes += action.dump() + '\n';
+  return entry;
+}
+
+void Snapshot::committed(const std::vector<Json>& actions) {
   ++version_;
   for (const Json& action : actions) apply(action);
-  try {
-    if (wants_checkpoint()) checkpoint();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the commit stands, and readers only go without a shortcut.
-  }
-  return true;
 }
 
 bool Snapshot::wants_checkpoint() const {
@@ -119,7 +117,8 @@ bool Snapshot::wants_checkpoint() const {
          settings["delta.checkpoint.writeStatsAsJson"].text() != "false";
 }
 
-void Snapshot::checkpoint() {
+std::optional<ObjectStore::Claim> Snapshot::checkpoint() {
+  if (!wants_checkpoint()) return std::nullopt;
   std::vector<Json> actions;
   const auto add = [&](const char* name, Json value) {
     actions.emplace_back(Json::object()).set(name, std::move(value));
@@ -139,10 +138,14 @@ void Snapshot::checkpoint() {
     if (!retention || removal["deletionTimestamp"].to_integer().value_or(0) > now_in_milliseconds() - *retention)
       add("remove", std::move(removal));
   }
-  store_.put(in_log(checkpoint_name(version_)), write_checkpoint(actions));
-  store_.put(in_log("_last_checkpoint"), Json::object({{"version", Json::integer(static_cast<uint64_t>(version_))},
-                                                       {"size", Json::integer(actions.size())}})
-                                             .dump());
+  checkpoint_size_ = actions.size();
+  return ObjectStore::Claim{in_log(checkpoint_name(version_)), write_checkpoint(actions)};
+}
+
+void Snapshot::point_at_checkpoint() const {
+  const Json pointer = Json::object(
+      {{"version", Json::integer(static_cast<uint64_t>(version_))}, {"size", Json::integer(checkpoint_size_)}});
+  store_.put_hint(in_log("_last_checkpoint"), pointer.dump());
 }
 
 }  // namespace distributary::delta

@@ -30,8 +30,12 @@ class Snapshot {
 
   // Returns the actions that others have committed since; or nothing, if it had to start again from a checkpoint.
   std::optional<std::vector<Json>> refresh();
-  // Returns false if another writer has the next version.
-  [[nodiscard]] bool commit(const std::vector<Json>& actions);
+  // The entry that would commit these actions. Call committed() if it wins.
+  [[nodiscard]] ObjectStore::Claim next_entry(const std::vector<Json>& actions) const;
+  void committed(const std::vector<Json>& actions);
+  // Nothing unless this version is due one.
+  [[nodiscard]] std::optional<ObjectStore::Claim> checkpoint();
+  void point_at_checkpoint() const;
 
  private:
   [[nodiscard]] std::string in_log(const std::string& name) const { return root_ + "/_delta_log/" + name; }
@@ -39,11 +43,11 @@ class Snapshot {
   void read_whole_log();
   void apply(const Json& action);
   [[nodiscard]] bool wants_checkpoint() const;
-  void checkpoint();
 
   ObjectStore& store_;
   std::string root_;
   int64_t version_ = -1;
+  size_t checkpoint_size_ = 0;
   Json protocol_;
   std::string metadata_;
   std::map<std::string, std::string> files_;

@@ -94,7 +94,7 @@ void Transaction::apply(const std::shared_ptr<const Changes>& changes) {
   for (const Change& change : changes->list) {
     if (change.action == Change::Action::skip) continue;
     if (change.layout == nullptr) {
-      activate(changes->version(change), change.action == Change::Action::adopt);
+      activate(change.version(), change.action == Change::Action::adopt);
       pending_.hold(changes);
       continue;
     }
@@ -103,7 +103,7 @@ void Transaction::apply(const std::shared_ptr<const Changes>& changes) {
     if (std::exchange(last, table.get()) != table.get() &&
         std::exchange(defined, table->fingerprint()) != table->fingerprint())
       define(*table);
-    pending_.add(table, changes->row(change), change.action == Change::Action::erase);
+    pending_.add(table, change.row(), change.action == Change::Action::erase);
     if (pending_.bytes() < settings_.row_bytes) continue;
     flush();
     pending_.hold(changes);

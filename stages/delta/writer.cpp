@@ -13,115 +13,177 @@
 namespace distributary::delta {
 namespace {
 
+struct OpenTable {
+  LoadedTable& table;
+  Snapshot& snapshot;
+  std::unique_ptr<Transaction> transaction;
+  std::vector<Json> actions = {};
+};
+
+// None if nothing would change.
+std::vector<Json> actions_of(const OpenTable& open) {
+  Transaction& transaction = *open.transaction;
+  if (!transaction.has_table()) return {};
+  std::vector<Json> actions;
+  const auto add = [&](const char* name, Json value) {
+    actions.emplace_back(Json::object()).set(name, std::move(value));
+  };
+  add("commitInfo", Json::object({{"timestamp", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))},
+                                  {"operation", transaction.is_blind_append() ? "WRITE" : "MERGE"},
+                                  {"operationParameters", Json::object()},
+                                  {"isBlindAppend", Json::boolean(transaction.is_blind_append())},
+                                  {"engineInfo", "distributary"},
+                                  {"txnId", random_uuid()}}));
+  if (!open.snapshot.exists())
+    add("protocol", Json::object({{"minReaderVersion", Json::integer(1)}, {"minWriterVersion", Json::integer(2)}}));
+  if (transaction.definition().is_changed()) add("metaData", transaction.definition().metadata());
+  std::map<std::string, Json> by_id;
+  for (const std::vector<Mark>* marks : {&open.table.marks_dropped, &open.table.marks_added}) {
+    for (const Mark& mark : *marks) {
+      const Json marked = transaction_of(mark, marks == &open.table.marks_dropped);
+      by_id[marked["appId"].text()] = marked;
+    }
+  }
+  for (auto& [id, marked] : by_id) add("txn", std::move(marked));
+  std::ranges::move(transaction.file_actions(), std::back_inserter(actions));
+  return actions.size() == 1 ? std::vector<Json>() : actions;
+}
+
+// Whether the commit is still right after those that others made first.
+bool still_holds(const OpenTable& open, const std::function<bool(const Marks&)>& concerns_us) {
+  const std::optional<std::vector<Json>> news =
+      open.transaction->is_blind_append() ? open.snapshot.refresh() : std::nullopt;
+  if (!news) return false;
+  Marks marks;
+  for (const Json& action : *news) {
+    if (action["metaData"].is(Kind::object) || action["protocol"].is(Kind::object)) return false;
+    add_mark(action["txn"], marks);
+  }
+  return !concerns_us(marks);
+}
+
 class Writer final : public TableWriter {
  public:
-  Writer(const FileSettings& settings, std::function<Snapshot&(const std::string&)> snapshot_of)
-      : settings_(settings), snapshot_of_(std::move(snapshot_of)) {}
+  Writer(ObjectStore& store, const FileSettings& settings, std::function<Snapshot&(const std::string&)> snapshot_of)
+      : store_(store), settings_(settings), snapshot_of_(std::move(snapshot_of)) {}
 
   void begin(std::span<LoadedTable* const> tables) override {
-    table_ = tables.front();
-    snapshot_ = &snapshot_of_(table_->lineage.stream);
-    snapshot_->refresh();
-    transaction_ = std::make_unique<Transaction>(*snapshot_, settings_);
-    if (!table_->may_use(snapshot_->root(), transaction_->definition().lineage())) return transaction_.reset();
-    if (snapshot_->exists()) check_writable(snapshot_->protocol(), snapshot_->metadata(), snapshot_->root());
-    if (table_->is_declared) transaction_->definition().set_lineage(table_->lineage);
-    if (std::exchange(table_->revision, snapshot_->version()) == snapshot_->version()) return;
-    table_->marks.clear();
-    for (const auto& [id, transaction] : snapshot_->transactions()) add_mark(transaction, table_->marks);
-  }
-
-  void clear(LoadedTable& /*table*/) override {
-    if (transaction_) transaction_->clear();
-  }
-  void apply(LoadedTable& /*table*/, std::shared_ptr<const Changes> changes) override {
-    if (transaction_) transaction_->apply(changes);
-  }
-  void define(LoadedTable& /*table*/, const Table& definition) override {
-    if (transaction_) transaction_->define(definition);
-  }
-  uint64_t complete(LoadedTable& /*table*/) override { return transaction_ ? transaction_->complete() : 0; }
-
-  bool commit(const std::function<bool(const Marks&)>& concerns_us) override {
-    const std::unique_ptr<Transaction> transaction = std::move(transaction_);
-    const std::optional<int64_t> version_read = std::exchange(table_->revision, std::nullopt);
-    if (!transaction || !transaction->has_table()) return true;
-    const std::vector<Json> actions = actions_of(*transaction);
-    while (actions.size() > 1 && !snapshot_->commit(actions)) {
-      back_off();
-      if (transaction->is_blind_append() && still_holds(snapshot_->refresh(), concerns_us)) continue;
-      transaction->discard();
-      return false;
+    open_.clear();
+    for (LoadedTable* table : tables) {
+      Snapshot& snapshot = snapshot_of_(table->lineage.stream);
+      snapshot.refresh();
+      auto transaction = std::make_unique<Transaction>(snapshot, settings_);
+      if (!table->may_use(snapshot.root(), transaction->definition().lineage())) continue;
+      if (snapshot.exists()) check_writable(snapshot.protocol(), snapshot.metadata(), snapshot.root());
+      if (table->is_declared) transaction->definition().set_lineage(table->lineage);
+      open_.emplace(table, OpenTable{*table, snapshot, std::move(transaction)});
+      if (std::exchange(table->revision, snapshot.version()) == snapshot.version()) continue;
+      table->marks.clear();
+      for (const auto& [id, marked] : snapshot.transactions()) add_mark(marked, table->marks);
     }
-    races_lost_ = 0;
-    // Otherwise others' marks came in between, and all are read again.
-    if (snapshot_->version() == version_read.value_or(0) + (actions.size() > 1 ? 1 : 0))
-      table_->revision = snapshot_->version();
-    return true;
+  }
+
+  void clear(LoadedTable& table) override {
+    if (Transaction* transaction = find(table)) transaction->clear();
+  }
+  void apply(LoadedTable& table, std::shared_ptr<const Changes> changes) override {
+    if (Transaction* transaction = find(table)) transaction->apply(changes);
+  }
+  void define(LoadedTable& table, const Table& definition) override {
+    if (Transaction* transaction = find(table)) transaction->define(definition);
+  }
+  uint64_t complete(LoadedTable& table) override {
+    Transaction* transaction = find(table);
+    return transaction != nullptr ? transaction->complete() : 0;
+  }
+
+  std::vector<LoadedTable*> commit(const std::function<bool(const Marks&)>& concerns_us) override {
+    std::vector<OpenTable*> waiting;
+    for (auto& [table, open] : open_) {
+      open.actions = actions_of(open);
+      if (!open.actions.empty()) waiting.push_back(&open);
+      if (!open.transaction->has_table()) table->revision.reset();
+    }
+    std::vector<LoadedTable*> outraced;
+    while (!(waiting = try_to_commit(waiting)).empty()) {
+      back_off(waiting.front()->snapshot);
+      std::erase_if(waiting, [&](const OpenTable* open) {
+        open->table.revision.reset();
+        if (still_holds(*open, concerns_us)) return false;
+        open->transaction->discard();
+        outraced.push_back(&open->table);
+        return true;
+      });
+    }
+    if (outraced.empty()) races_lost_ = 0;
+    open_.clear();
+    return outraced;
   }
 
  private:
-  [[nodiscard]] std::vector<Json> actions_of(Transaction& transaction) const {
-    std::vector<Json> actions;
-    const auto add = [&](const char* name, Json value) {
-      actions.emplace_back(Json::object()).set(name, std::move(value));
-    };
-    add("commitInfo", Json::object({{"timestamp", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))},
-                                    {"operation", transaction.is_blind_append() ? "WRITE" : "MERGE"},
-                                    {"operationParameters", Json::object()},
-                                    {"isBlindAppend", Json::boolean(transaction.is_blind_append())},
-                                    {"engineInfo", "distributary"},
-                                    {"txnId", random_uuid()}}));
-    if (!snapshot_->exists())
-      add("protocol", Json::object({{"minReaderVersion", Json::integer(1)}, {"minWriterVersion", Json::integer(2)}}));
-    if (transaction.definition().is_changed()) add("metaData", transaction.definition().metadata());
-    std::map<std::string, Json> by_id;
-    for (const std::vector<Mark>* marks : {&table_->marks_dropped, &table_->marks_added}) {
-      for (const Mark& mark : *marks) {
-        const Json marked = transaction_of(mark, marks == &table_->marks_dropped);
-        by_id[marked["appId"].text()] = marked;
+  Transaction* find(LoadedTable& table) {
+    const auto open = open_.find(&table);
+    return open == open_.end() ? nullptr : open->second.transaction.get();
+  }
+
+  // Returns those whose next version another writer has.
+  std::vector<OpenTable*> try_to_commit(const std::vector<OpenTable*>& tables) {
+    std::vector<ObjectStore::Claim> entries;
+    entries.reserve(tables.size());
+    for (const OpenTable* open : tables) entries.push_back(open->snapshot.next_entry(open->actions));
+    if (!entries.empty()) store_.put_all_if_absent(entries);
+    std::vector<OpenTable*> lost;
+    std::vector<Snapshot*> won;
+    for (size_t at = 0; at < tables.size(); ++at) {
+      OpenTable& open = *tables[at];
+      if (!entries[at].won) {
+        lost.push_back(&open);
+        continue;
       }
+      won.emplace_back(&open.snapshot)->committed(open.actions);
+      if (open.table.revision) open.table.revision = open.snapshot.version();
     }
-    for (auto& [id, marked] : by_id) add("txn", std::move(marked));
-    std::ranges::move(transaction.file_actions(), std::back_inserter(actions));
-    return actions;
+    write_checkpoints(won);
+    return lost;
   }
 
-  static bool still_holds(const std::optional<std::vector<Json>>& news,
-                          const std::function<bool(const Marks&)>& concerns_us) {
-    if (!news) return false;
-    Marks marks;
-    for (const Json& action : *news) {
-      if (action["metaData"].is(Kind::object) || action["protocol"].is(Kind::object)) return false;
-      add_mark(action["txn"], marks);
+  void write_checkpoints(std::vector<Snapshot*> snapshots) {
+    try {
+      std::vector<ObjectStore::Claim> checkpoints;
+      std::erase_if(snapshots, [&](Snapshot* snapshot) {
+        std::optional<ObjectStore::Claim> checkpoint = snapshot->checkpoint();
+        if (checkpoint) checkpoints.push_back(std::move(*checkpoint));
+        return !checkpoint;
+      });
+      if (!checkpoints.empty()) store_.put_all_if_absent(checkpoints);
+      for (const Snapshot* snapshot : snapshots) snapshot->point_at_checkpoint();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the commits stand, and readers only lack a shortcut.
     }
-    return !concerns_us(marks);
   }
 
-  void back_off() {
+  void back_off(const Snapshot& snapshot) {
     constexpr int most_races = 200;
     if (++races_lost_ > most_races) {
       throw Error::data({"other writers keep committing first",
-                         "run again when the table is less busy: it goes on from its last commit", snapshot_->root()});
+                         "run again when the table is less busy: it goes on from its last commit", snapshot.root()});
     }
     std::random_device random;
     const int longest = 1 << std::min(races_lost_, 9);
     std::this_thread::sleep_for(std::chrono::milliseconds(std::uniform_int_distribution(0, longest)(random)));
   }
 
+  ObjectStore& store_;
   const FileSettings& settings_;
   std::function<Snapshot&(const std::string&)> snapshot_of_;
-  LoadedTable* table_ = nullptr;
-  Snapshot* snapshot_ = nullptr;
-  std::unique_ptr<Transaction> transaction_;  // Null if the table is not this stream's to touch.
+  std::map<LoadedTable*, OpenTable> open_;  // Those that are this stream's to touch.
   int races_lost_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_writer(const FileSettings& settings,
+std::unique_ptr<TableWriter> make_writer(ObjectStore& store, const FileSettings& settings,
                                          std::function<Snapshot&(const std::string&)> snapshot_of) {
-  return std::make_unique<Writer>(settings, std::move(snapshot_of));
+  return std::make_unique<Writer>(store, settings, std::move(snapshot_of));
 }
 
 }  // namespace distributary::delta

@@ -1,4 +1,4 @@
-// Runs the loader's transactions, one table in each, and settles races with other writers.
+// Runs the loader's transactions, as one commit for each table, and settles races with other writers.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@
 namespace distributary::delta {
 
 // `snapshot_of` gives the one snapshot that all writers use for a stream.
-[[nodiscard]] std::unique_ptr<TableWriter> make_writer(const FileSettings& settings,
+[[nodiscard]] std::unique_ptr<TableWriter> make_writer(ObjectStore& store, const FileSettings& settings,
                                                        std::function<Snapshot&(const std::string& stream)> snapshot_of);
 
 }  // namespace distributary::delta

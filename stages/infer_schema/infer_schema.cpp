@@ -1,36 +1,46 @@
 #include "stages/infer_schema/infer_schema.h"
 
+#include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "engine/schema/schema_editor.h"
+#include "engine/stage/growth_ledger.h"
 #include "stages/infer_schema/shape.h"
 
 namespace distributary {
 namespace {
 
-using ShapePtr = std::shared_ptr<Shape>;
+using ShapeLedger = GrowthLedger<Shape>;
 
-class ShapeLedger final : public StreamLedger<ShapePtr> {
-  [[nodiscard]] bool guessed_right(const Entry& entry, const ShapePtr& truth) const override {
-    return entry.assumed == truth || (entry.assumed && truth && *entry.assumed == *truth);
-  }
+// What a worker's streams share while they have the same shape.
+struct Form {
+  CoveredFields covered;
+  SchemaPtr schema;
+};
 
-  [[nodiscard]] ShapePtr advance(const ShapePtr& truth, const Entry& entry) const override {
-    if (!entry.replaced) return truth;
-    auto merged = truth ? std::make_shared<Shape>(*truth) : std::make_shared<Shape>();
-    merged->merge(*entry.current);
-    return merged;
-  }
+struct Shared {
+  struct Key {
+    std::string name;
+    FieldFinder finder;
+  };
+
+  std::map<std::pair<uint64_t, uint64_t>, Form> forms;  // By the input schema and the shape.
+  std::unordered_map<uint64_t, std::vector<Key>> keys;  // By the input schema.
 };
 
 class InferStep final : public Step {
  public:
   InferStep(const ShapeLedger& ledger, const Binding& binding)
-      : ledger_(ledger), stream_(binding.stream), route_onward_(binding.route_onward) {
-    for (const std::string& key : stream_.schema->keys()) keys_.emplace_back(key, FieldFinder({key}));
+      : cursor_(ledger, binding.stream.name),
+        shared_(binding.shared_as<Shared>()),
+        keys_(shared_.keys[binding.stream.schema->fingerprint()]),
+        stream_(binding.stream),
+        route_onward_(binding.route_onward) {
+    if (!keys_.empty()) return;
+    for (const std::string& key : stream_.schema->keys()) keys_.push_back({key, FieldFinder({key})});
   }
 
   Outcome apply(Record& record) override {
@@ -39,50 +49,56 @@ class InferStep final : public Step {
       return record.reject(
           {"the record lacks " + quote(key) + ", which input.key_properties names", suggest(key, record.row.names())});
     }
-    if (std::exchange(epoch_, record.epoch) != record.epoch) entry_ = &ledger_.entry(record.chunk->notes, stream_.name);
-    ShapePtr& shape = entry_->current;
-    if (shape != routed_shape_) covered_ = {};
-    if (!shape || (!covered_.cover(record.row) && !shape->covers(record.row.root(), covered_))) {
-      // Until the chunk has its own copy, other threads are reading this one.
-      if (!std::exchange(entry_->replaced, true))
-        shape = shape ? std::make_shared<Shape>(*shape) : std::make_shared<Shape>();
-      shape->widen(record.row.root());
-    }
-    if (shape != routed_shape_ || shape->revision() != routed_revision_) {
-      route_ = &route_for(*shape);
-      routed_shape_ = shape;
-      routed_revision_ = shape->revision();
+    if (const ShapeLedger::Ptr& shape = cursor_.get(record); shape != shape_) [[unlikely]]
+      adopt(shape);
+    if (!shape_ || (!form_->covered.cover(record.row) && !shape_->covers(record.row.root(), form_->covered)))
+        [[unlikely]] {
+      const auto wider = shape_ ? std::make_shared<Shape>(*shape_) : std::make_shared<Shape>();
+      wider->widen(record.row.root());
+      cursor_.set(wider);
+      adopt(wider);
     }
     return route_->push(record);
   }
 
-  void recall(std::vector<const Stream*>& streams) override { route_for(Shape()).recall(streams); }
+  void recall(std::vector<const Stream*>& streams) override { route_of(form_of(Shape())).recall(streams); }
 
  private:
-  Route& route_for(const Shape& shape) {
+  void adopt(const ShapeLedger::Ptr& shape) {
+    shape_ = shape;
+    if (!shape) return;
+    form_ = &form_of(*shape);
+    route_ = &route_of(*form_);
+  }
+
+  Form& form_of(const Shape& shape) {
+    Form& form = shared_.forms[{stream_.schema->fingerprint(), shape.fingerprint()}];
+    if (form.schema) return form;
     SchemaEditor editor(*stream_.schema);
     Json properties = shape.properties();
     for (const auto& [name, added_by_a_stage] : editor.properties().members()) properties.set(name, added_by_a_stage);
     editor.properties() = std::move(properties);
-    Stream stream = stream_;
-    stream.schema = editor.finish();
-    const uint64_t fingerprint = stream.schema->fingerprint();
-    auto known = routes_.find(fingerprint);
-    if (known == routes_.end()) known = routes_.emplace(fingerprint, route_onward_(std::move(stream))).first;
-    return known->second;
+    form.schema = editor.finish();
+    return form;
   }
 
-  const ShapeLedger& ledger_;
+  Route& route_of(const Form& form) {
+    const uint64_t fingerprint = form.schema->fingerprint();
+    if (const auto known = routes_.find(fingerprint); known != routes_.end()) return known->second;
+    Stream stream = stream_;
+    stream.schema = form.schema;
+    return routes_.emplace(fingerprint, route_onward_(std::move(stream))).first->second;
+  }
+
+  ShapeLedger::Cursor cursor_;
+  ShapeLedger::Ptr shape_;
+  Form* form_ = nullptr;
+  Route* route_ = nullptr;
+  Shared& shared_;
+  std::vector<Shared::Key>& keys_;
   Stream stream_;
   std::function<Route(Stream)> route_onward_;
   std::unordered_map<uint64_t, Route> routes_;
-  std::vector<std::pair<std::string, FieldFinder>> keys_;
-  uint64_t epoch_ = 0;
-  ShapeLedger::Entry* entry_ = nullptr;
-  ShapePtr routed_shape_;
-  uint64_t routed_revision_ = 0;
-  CoveredFields covered_;  // By routed_shape_, which only ever widens.
-  Route* route_ = nullptr;
 };
 
 class InferSchema final : public Stage {

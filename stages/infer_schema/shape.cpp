@@ -1,8 +1,11 @@
 #include "stages/infer_schema/shape.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/hash.h"
 #include "engine/schema/schema.h"
 
 namespace distributary {
@@ -27,9 +30,9 @@ size_t Shape::find_child(size_t parent, bool is_items, std::string_view name) co
 
 size_t Shape::add_child(size_t parent, bool is_items, std::string_view name) {
   const size_t child = nodes_.size();
-  const bool declared = nodes_[parent].declared && (is_items || declared_properties_ < max_properties);
-  if (declared && !is_items) ++declared_properties_;
-  nodes_.push_back({parent, std::string(name), is_items, declared, 0, {}});
+  properties_ += is_items ? 0 : 1;
+  nodes_.push_back({std::string(name), hash_of(fmt::format("{} {} {} {}", child, parent, is_items, name)) | 1, 0, {}});
+  fingerprint_ += nodes_.back().hash;
   (is_items ? nodes_[parent].items : nodes_[parent].members[std::string(name)]) = child;
   return child;
 }
@@ -40,43 +43,21 @@ bool Shape::covers(const Cell& value, size_t node, CoveredFields& known) const {
   const bool is_items = value.kind == Kind::array;
   for (const Cell& child : Children(value)) {
     const size_t own = find_child(node, is_items, child.field->name);
-    if (own == absent ? is_items || !settled_full_ : !covers(child, own, known)) return false;
+    if (own == absent ? is_items || properties_ < max_properties : !covers(child, own, known)) return false;
   }
   return true;
 }
 
-bool Shape::widen(const Cell& value, size_t node) {
-  const Sorts shown = shown_by(value);
-  bool changed = (shown & ~nodes_[node].sorts) != 0 && nodes_[node].declared;
-  nodes_[node].sorts |= shown;
+void Shape::widen(const Cell& value, size_t node) {
+  const auto more = static_cast<Sorts>(shown_by(value) & ~nodes_[node].sorts);
+  nodes_[node].sorts |= more;
+  fingerprint_ += 2 * nodes_[node].hash * more + (node == 0 ? more : 0);
   const bool is_items = value.kind == Kind::array;
   for (const Cell& child : Children(value)) {
-    size_t known = find_child(node, is_items, child.field->name);
-    if (known == absent) {
-      if (settled_full_ && !is_items) continue;
-      known = add_child(node, is_items, child.field->name);
-      changed = changed || nodes_[known].declared;
-    }
-    changed = widen(child, known) || changed;
+    size_t own = find_child(node, is_items, child.field->name);
+    if (own == absent && (is_items || properties_ < max_properties)) own = add_child(node, is_items, child.field->name);
+    if (own != absent) widen(child, own);
   }
-  return changed;
-}
-
-void Shape::merge(const Shape& later) {
-  std::vector<size_t> ours(later.nodes_.size(), absent);
-  for (size_t theirs = 0; theirs < later.nodes_.size(); ++theirs) {
-    const Node& node = later.nodes_[theirs];
-    size_t& own = ours[theirs];
-    if (theirs == 0) {
-      own = 0;
-    } else if (const size_t parent = ours[node.parent]; parent != absent) {
-      own = find_child(parent, node.is_items, node.name);
-      if (own == absent && (node.is_items || declared_properties_ < max_properties))
-        own = add_child(parent, node.is_items, node.name);
-    }
-    if (own != absent) nodes_[own].sorts |= node.sorts;
-  }
-  settled_full_ = declared_properties_ == max_properties;
 }
 
 Json Shape::schema_of(size_t node) const {
@@ -95,9 +76,8 @@ Json Shape::schema_of(size_t node) const {
 
   if (kinds.has(Kind::object) || node == 0) {
     std::vector<size_t> members;
-    for (const auto& [name, member] : own.members) {
-      if (nodes_[member].declared) members.push_back(member);
-    }
+    members.reserve(own.members.size());
+    for (const auto& [name, member] : own.members) members.push_back(member);
     std::ranges::sort(members);
     Json& properties = schema.set("properties", Json::object());
     for (const size_t member : members) properties.members().push_back({nodes_[member].name, schema_of(member)});

@@ -7,7 +7,6 @@
 #include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 #include "engine/json/writer.h"
-#include "stages/manage_schema/numbers.h"
 
 namespace distributary {
 namespace {
@@ -39,7 +38,7 @@ ColumnType Converter::detect(const Cell& cell) {
   }
 }
 
-Fit Converter::convert(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
+Fit Converter::convert_any(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
   switch (type.base) {
     case Base::boolean:
       return to_boolean(cell, value);

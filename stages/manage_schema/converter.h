@@ -12,14 +12,9 @@
 #include "engine/table/store.h"
 #include "engine/table/table.h"
 #include "engine/time/iso8601.h"
+#include "stages/manage_schema/numbers.h"
 
 namespace distributary {
-
-enum class Fit : uint8_t {
-  exact,
-  nearest,  // The column gets the nearest that it can hold, so the original must be kept too.
-  none,
-};
 
 class Converter {
  public:
@@ -29,12 +24,24 @@ class Converter {
   // `cell` is never null in these.
   [[nodiscard]] ColumnType detect(const Cell& cell);
   // Fills in the part of `value` that the type uses.
-  Fit convert(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
+  [[gnu::always_inline]] Fit convert(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
+    using Base = ColumnType::Base;
+    if (cell.kind == Kind::string) {
+      value.text = {cell.text + 1, cell.size - 2};
+      if (type.base == Base::text && type.size == 0 && !cell.escaped) return Fit::exact;
+    } else if (type.size == 64 && !is_container(cell.kind) &&
+               read_short_number(cell, type.base == Base::number, value)) {
+      if (type.base == Base::number || (type.base == Base::integer && cell.kind == Kind::integer)) return Fit::exact;
+    }
+    value.text = {};
+    return convert_any(cell, type, value, scratch);
+  }
   [[nodiscard]] std::string_view json_of(const Cell& cell, Arena& scratch);
   // Whether a text or jsonb column can hold all the strings in this JSON.
   [[nodiscard]] bool holds_strings(std::string_view json) const;
 
  private:
+  Fit convert_any(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
   Fit to_text(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
   Fit to_time(const Cell& cell, const ColumnType& type, Value& value);
   Fit to_json(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);

@@ -46,12 +46,12 @@ class ManageSchema final : public ManageSchemaStage {
   }
 
   void finish() const override {
+    if (!timestamp_place_) return;
     std::set<std::string> columns;
-    ledger_.for_each_settled([&](const TablePtr& table) {
-      for (uint32_t column = 0; timestamp_place_ && table && column < table->size(); ++column)
-        columns.insert((*table)[column].name);
-    });
-    if (!timestamp_place_ || columns.empty() || columns.contains(settings_.timestamp_column)) return;
+    for (const TablePtr& table : ledger_.values()) {
+      for (uint32_t column = 0; column < table->size(); ++column) columns.insert((*table)[column].name);
+    }
+    if (columns.empty() || columns.contains(settings_.timestamp_column)) return;
     throw Error::configuration({fmt::format("no table has the timestamp_column {}", quote(settings_.timestamp_column)),
                                 suggest(settings_.timestamp_column, {columns.begin(), columns.end()}),
                                 *timestamp_place_});

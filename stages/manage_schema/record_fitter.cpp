@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "engine/base/names.h"
@@ -63,7 +64,7 @@ std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, co
   const std::optional<std::vector<std::string>>& key = editor.table().key;
   record.is_deletion = record.is_deletion && key && !key->empty();
 
-  if (!std::ranges::is_sorted(record.values, {}, &Value::column)) std::ranges::sort(record.values, {}, &Value::column);
+  if (!std::ranges::is_sorted(record.values, {}, &Value::column)) sort_by_column(record.values, editor.table());
   if (settings_.store && record.values.size() > settings_.store->limits.values_that_always_fit) {
     for (const Value& value : settings_.store->take_excess(editor.table(), record.values)) {
       if (std::ranges::count(unmapped_, value.source, &Unmapped::value) == 0)
@@ -76,7 +77,8 @@ std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, co
   return unmapped_.empty() ? std::nullopt : store_unmapped(record, editor);
 }
 
-inline void RecordFitter::place(const Cell& cell, const Member& member, Record& record, TableEditor& editor) {
+[[gnu::always_inline]] inline void RecordFitter::place(const Cell& cell, const Member& member, Record& record,
+                                                       TableEditor& editor) {
   if (cell.kind == Kind::null) return nulls_.push_back(member.hash);
   if (member.role != Role::data) [[unlikely]] {
     if (member.role == Role::hint) return;
@@ -95,7 +97,8 @@ inline void RecordFitter::place(const Cell& cell, const Member& member, Record& 
   store(cell, column, record, editor);
 }
 
-inline void RecordFitter::store(const Cell& cell, uint32_t column, Record& record, TableEditor& editor) {
+[[gnu::always_inline]] inline void RecordFitter::store(const Cell& cell, uint32_t column, Record& record,
+                                                       TableEditor& editor) {
   if (column >= claimed_.size()) [[unlikely]]
     claimed_.resize(column + size_t{1});
   const Column& target = editor.table()[column];
@@ -106,9 +109,15 @@ inline void RecordFitter::store(const Cell& cell, uint32_t column, Record& recor
   Value& value = record.values.emplace_back();
   value.column = column;
   value.source = &cell;
-  Fit fit = converter_.convert(cell, target.type, value, record.scratch);
-  if (fit == Fit::exact) [[likely]]
-    return;
+  if (const Fit fit = converter_.convert(cell, target.type, value, record.scratch); fit != Fit::exact) [[unlikely]]
+    settle_misfit(fit, record, editor);
+}
+
+// For the value that was stored last.
+void RecordFitter::settle_misfit(Fit fit, Record& record, TableEditor& editor) {
+  Value& value = record.values.back();
+  const uint32_t column = value.column;
+  const Cell& cell = *value.source;
   if (fit == Fit::none && cell.kind == Kind::number && editor.may_widen(column)) {
     fit = to_number(cell, 64, value);
     if (fit != Fit::none) editor.widen(column);
@@ -118,6 +127,21 @@ inline void RecordFitter::store(const Cell& cell, uint32_t column, Record& recor
   // Left out, it would become the column's default, which is no value of this record's.
   value.is_null = editor.table()[column].has_default && !editor.table()[column].required;
   if (!value.is_null) record.values.pop_back();
+}
+
+// Columns are small and different numbers, so no comparing is needed.
+void RecordFitter::sort_by_column(std::vector<Value>& values, const Table& table) {
+  present_.assign(table.size() / 64 + 1, 0);
+  by_column_.resize(std::max<size_t>(by_column_.size(), table.size()));
+  for (const Value& value : values) {
+    present_[value.column / 64] |= uint64_t{1} << (value.column % 64);
+    by_column_[value.column] = value;
+  }
+  auto out = values.begin();
+  for (size_t word = 0; word < present_.size(); ++word) {
+    for (uint64_t bits = present_[word]; bits != 0; bits &= bits - 1)
+      *out++ = by_column_[64 * word + static_cast<size_t>(std::countr_zero(bits))];
+  }
 }
 
 void RecordFitter::place_nulls(Record& record, const Table& table) {

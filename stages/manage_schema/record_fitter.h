@@ -51,6 +51,8 @@ class RecordFitter {
   [[nodiscard]] Member member_for(const Field& field) const;
   void place(const Cell& cell, const Member& member, Record& record, TableEditor& editor);
   void store(const Cell& cell, uint32_t column, Record& record, TableEditor& editor);
+  void settle_misfit(Fit fit, Record& record, TableEditor& editor);
+  void sort_by_column(std::vector<Value>& values, const Table& table);
   void place_nulls(Record& record, const Table& table);
   void unmap(std::string_view column, const Cell& value) { unmapped_.push_back({column, &value}); }
   [[nodiscard]] std::optional<Problem> check(const Record& record, const Table& table, const Needs& needs) const;
@@ -64,6 +66,8 @@ class RecordFitter {
   FieldFinder version_{{"version"}};
   uint64_t serial_ = 0;
   std::vector<uint64_t> claimed_;  // By column: the serial of the last record that had a value for it.
+  std::vector<uint64_t> present_;
+  std::vector<Value> by_column_;
   std::vector<Unmapped> unmapped_;
   std::vector<uint64_t> nulls_;  // The hashes of their columns.
   uint64_t collisions_ = 0;

@@ -16,11 +16,11 @@ constexpr int deletions = -1;  // In place of a group.
 
 }  // namespace
 
-RowLoad::RowLoad(OpenTable& target, const Table& definition, const Changes& changes, std::span<const Change> rows)
+RowLoad::RowLoad(OpenTable& target, const Table& definition, std::span<const Change> rows)
     : target_(target),
       connection_(target.connection()),
       definition_(definition),
-      changes_(changes),
+      rows_(rows),
       key_(definition.key.value_or(std::vector<std::string>())) {
   target.define(definition);
   const Table& stored = target.stored().table;
@@ -78,11 +78,12 @@ void RowLoad::copy(const std::string& relation, const Group& group, std::optiona
   Buffer bytes;
   bytes.append(copy_header);
   for (const Change* row : group.rows) {
+    prefetch_row_after(rows_, static_cast<size_t>(row - rows_.data()));
     const size_t nulls = null_field.size() * (definition_.size() - row->layout->table->size());
     char* at = put_integer(bytes.reserve(row->size + nulls + count_and_tags), std::ssize(columns), 2);
-    at = std::fill_n(std::ranges::copy(changes_.row(*row), at).out, nulls, null_field[0]);
+    at = std::fill_n(std::ranges::copy(row->row(), at).out, nulls, null_field[0]);
     if (tag) {
-      at = put_integer_field(at, row - changes_.list.data(), 4);
+      at = put_integer_field(at, row - rows_.data(), 4);
       at = put_integer_field(at, row->action == Change::Action::erase ? deletions : *tag, 4);
     }
     bytes.end_at(at);

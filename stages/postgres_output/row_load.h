@@ -16,7 +16,7 @@ namespace distributary::postgres {
 class RowLoad {
  public:
   // `definition` is the latest of the rows' tables; the others lack only its last columns.
-  RowLoad(OpenTable& target, const Table& definition, const Changes& changes, std::span<const Change> rows);
+  RowLoad(OpenTable& target, const Table& definition, std::span<const Change> rows);
 
   // Returns how many rows were superseded. `has_met_key` remembers that this table's keys have recurred before.
   uint64_t run(bool& has_met_key);
@@ -37,7 +37,7 @@ class RowLoad {
   OpenTable& target_;
   Connection& connection_;
   const Table& definition_;
-  const Changes& changes_;
+  std::span<const Change> rows_;
   std::vector<std::string> key_;
   bool key_is_enforced_;
   bool has_deletions_ = false;

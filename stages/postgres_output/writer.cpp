@@ -69,7 +69,7 @@ class Writer final : public TableWriter {
     const Change* first = changes.list.data();
     const Table* latest = nullptr;
     const auto load_up_to = [&](const Change* end) {
-      if (latest != nullptr) superseded_ += RowLoad(*open, *latest, changes, {first, end}).run(has_met_key_[&table]);
+      if (latest != nullptr) superseded_ += RowLoad(*open, *latest, {first, end}).run(has_met_key_[&table]);
       first = end;
       latest = nullptr;
     };
@@ -78,7 +78,7 @@ class Writer final : public TableWriter {
       if (change.layout == nullptr) {
         load_up_to(&change);
         ++first;
-        open->activate(changes.version(change), change.action == Change::Action::adopt);
+        open->activate(change.version(), change.action == Change::Action::adopt);
       } else if (const Table* own = change.layout->table.get(); own != latest) {
         if (latest != nullptr && !only_adds_columns(*latest, *own)) load_up_to(&change);
         latest = own;
@@ -89,7 +89,7 @@ class Writer final : public TableWriter {
 
   uint64_t complete(LoadedTable& /*table*/) override { return std::exchange(superseded_, 0); }
 
-  bool commit(const std::function<bool(const Marks&)>& /*concerns_us*/) override {
+  std::vector<LoadedTable*> commit(const std::function<bool(const Marks&)>& /*concerns_us*/) override {
     std::string sql;
     for (auto& [table, open] : open_) {
       if (!open.exists()) {
@@ -101,7 +101,7 @@ class Writer final : public TableWriter {
     }
     connection_.set_subject("");
     connection_.run(sql + "COMMIT");
-    return true;
+    return {};
   }
 
  private:
