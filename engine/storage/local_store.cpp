@@ -32,6 +32,7 @@ class Unsynced {
     File file(path, O_WRONLY | O_CREAT | O_EXCL, 0666, name);
     try {
       file.write(bytes);
+      sync_file_range(file.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);  // Gives the disk a head start.
       file.close();
     } catch (const Error&) {
       unlink(path.c_str());

@@ -20,7 +20,7 @@ namespace {
 
 // One spelling for each folder, as it goes into logs and marks what is ours.
 std::string full_location(const std::string& given) {
-  const std::string location = given.starts_with("file:/") ? location_of(given) : given;
+  const std::string location = given.starts_with("file:/") ? delta::location_of(given) : given;
   return without_final_slashes(is_url(location) ? location
                                                 : std::filesystem::absolute(location).lexically_normal().native());
 }

@@ -104,7 +104,7 @@ class TableExport {
       try {
         for (size_t index = next++; index < files.size(); index = next++) {
           const auto& [path, file] = files[index];
-          write(path, file.path.empty() ? read_stored(location_of(file.uri)) : source_.read(file.path));
+          write(path, file.path.empty() ? read_stored(delta::location_of(file.uri)) : source_.read(file.path));
         }
       } catch (...) {
         next = files.size();

@@ -26,7 +26,7 @@ class StoredTable final : public TableSource {
 
   [[nodiscard]] std::optional<SourceFile> find(const std::string& uri) override {
     const bool is_absolute = is_url(uri) || uri.starts_with('/');
-    const std::string location = normal(is_absolute ? location_of(uri) : root_ + delta::decode_path(uri));
+    const std::string location = normal(is_absolute ? delta::location_of(uri) : root_ + delta::decode_path(uri));
     const bool is_inside = location.starts_with(root_);
     if (!is_url(location) ? access(location.c_str(), F_OK) != 0 : is_inside && !listing().contains(location))
       return std::nullopt;
@@ -57,13 +57,6 @@ class StoredTable final : public TableSource {
 
 std::unique_ptr<TableSource> open_stored_table(const std::string& location) {
   return std::make_unique<StoredTable>(location);
-}
-
-std::string location_of(const std::string& uri) {
-  std::string location = delta::decode_path(uri);
-  if (location.starts_with("s3a://")) return location.erase(2, 1);
-  if (location.starts_with("file:/")) location.erase(0, location.find('/', location.starts_with("file://") ? 7 : 0));
-  return location;
 }
 
 std::string read_stored(const std::string& location) {

@@ -29,8 +29,6 @@ class TableSource {
 // `location` is a folder, local or in S3.
 [[nodiscard]] std::unique_ptr<TableSource> open_stored_table(const std::string& location);
 
-// What an ObjectStore calls the file at an absolute URI.
-[[nodiscard]] std::string location_of(const std::string& uri);
 // Throws if there is no such file.
 [[nodiscard]] std::string read_stored(const std::string& location);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "engine/base/hash.h"
 
@@ -30,21 +31,25 @@ std::string_view value_at(const ColumnView& view, const ColumnType& type, size_t
 }
 
 bool suits_dictionary(const ColumnView& view, const ColumnType& type, size_t rows_in_view, size_t rows) {
+  // A dictionary costs more to set up than a few values can save.
+  constexpr size_t fewest_values = 100;
   constexpr size_t most_sampled = 512;
+  const size_t values = rows * (rows_in_view - view.nulls) / rows_in_view;
+  if (values < fewest_values || type.base == Base::boolean) return false;
   std::array<uint32_t, 4 * most_sampled> seen{};
   size_t sampled = 0;
   size_t repeats = 0;
   int64_t scratch = 0;
-  for (size_t row = 0; row < rows_in_view && sampled < most_sampled; ++row) {
-    if (!has_value(view, row)) continue;
+  // Most columns that repeat at all show it at once.
+  const auto is_plain = [&] { return sampled >= 32 && 2 * repeats >= sampled; };
+  for_each_valid_row(view, rows_in_view, [&](size_t row) {
     const uint64_t hash = hash_of(value_at(view, type, row, scratch));
     const auto tag = static_cast<uint32_t>(hash >> 32) | 1;
     repeats += std::exchange(seen[hash % seen.size()], tag) == tag ? 1U : 0U;
-    // Most columns that repeat at all show it at once.
-    if (++sampled >= 32 && 2 * repeats >= sampled) return true;
-  }
+    return ++sampled < most_sampled && !is_plain();
+  });
+  if (is_plain()) return true;
   // Among n values drawn from d different ones, about n² / 2d are repeats.
-  const size_t values = rows * (rows_in_view - view.nulls) / rows_in_view;
   return repeats > 2 && sampled * sampled / (2 * repeats) < values / 3;
 }
 
@@ -71,8 +76,7 @@ ColumnBuilder::ColumnBuilder(const Table& table, std::span<const uint32_t> colum
     static_cast<uint8_t*>(bits)[row / 8] |= static_cast<uint8_t>((on ? 1U : 0U) << (row % 8));
   };
   if (array.form == Form::text) {
-    for (; array.next_row <= row; ++array.next_row)
-      array.offsets[array.next_row] = static_cast<int32_t>(array.values.size());
+    array.offsets[row + 1] = static_cast<int32_t>(bytes.size());  // Summed up afterwards.
     array.values.append_padded(bytes);
   } else if (array.form == Form::eight_bytes) {
     std::memcpy(array.values.data() + 8 * row, bytes.data(), 8);
@@ -93,7 +97,8 @@ ColumnBuilder::ColumnBuilder(const Table& table, std::span<const uint32_t> colum
 const RowGroup& ColumnBuilder::build(std::span<const RowRef> rows) {
   for (const uint32_t column : columns_) {
     Array& array = arrays_[column];
-    array.count = array.next_row = 0;
+    array.count = 0;
+    std::ranges::fill(array.offsets, 0);
     array.values.clear();
     std::ranges::fill(array.validity, 0);
     if (array.form == Form::bit) std::memset(array.values.data(), 0, array.validity.size());
@@ -110,8 +115,7 @@ const RowGroup& ColumnBuilder::build(std::span<const RowRef> rows) {
   group_.columns.clear();
   for (const uint32_t column : columns_) {
     Array& array = arrays_[column];
-    if (array.form == Form::text)
-      std::ranges::fill(std::span(array.offsets).subspan(array.next_row), static_cast<int32_t>(array.values.size()));
+    std::partial_sum(array.offsets.begin(), array.offsets.end(), array.offsets.begin());
     group_.columns.push_back(
         {rows.size() - array.count, array.validity.data(), array.values.data(), array.offsets.data()});
   }

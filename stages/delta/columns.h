@@ -1,6 +1,8 @@
 // Between rows and Arrow's layout of columns.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -23,6 +25,19 @@ inline std::string_view text_at(const ColumnView& view, size_t row) {
   return {view.values + view.offsets[row], view.values + view.offsets[row + 1]};
 }
 
+// Calls `visit(row)` for each row that has a value, until it returns false. Nulls cost no branch.
+template <class Visit>
+void for_each_valid_row(const ColumnView& view, size_t rows, const Visit& visit) {
+  for (size_t first = 0; first < rows; first += 64) {
+    const size_t count = std::min<size_t>(64, rows - first);
+    uint64_t bits = ~uint64_t{0};
+    if (view.nulls != 0) std::memcpy(&bits, view.validity + first / 8, (count + 7) / 8);
+    for (bits &= ~uint64_t{0} >> (64 - count); bits != 0; bits &= bits - 1) {
+      if (!visit(first + static_cast<size_t>(std::countr_zero(bits)))) return;
+    }
+  }
+}
+
 // A value as a row has it. It may point into `scratch`.
 [[nodiscard]] std::string_view value_at(const ColumnView& view, const ColumnType& type, size_t row, int64_t& scratch);
 // Whether a file of `rows` rows that start with these has few enough different values.
@@ -42,8 +57,7 @@ class ColumnBuilder {
   struct Array {
     Form form = Form::passed_over;
     size_t width = 0;
-    size_t count = 0;     // Of values.
-    size_t next_row = 0;  // The first whose offset is not set.
+    size_t count = 0;  // Of values.
     std::vector<uint8_t> validity;
     std::vector<int32_t> offsets;
     Buffer values;

@@ -105,11 +105,9 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
                        {"stats", statistics.json()}});
 }
 
-std::string location_of(const std::string& root, const std::string& uri) {
-  const std::string path = decode_path(uri);
-  if (uri.starts_with("file:")) return path.substr(path.starts_with("file://") ? 7 : 5);
-  if (uri.starts_with("s3a://")) return "s3" + path.substr(3);
-  return uri.starts_with("s3://") || uri.starts_with('/') ? path : root + '/' + path;
+std::string location_in(const std::string& root, const std::string& uri) {
+  const bool is_absolute = uri.starts_with('/') || uri.find(":/") < uri.find('/');
+  return is_absolute ? location_of(uri) : root + '/' + decode_path(uri);
 }
 
 }  // namespace
@@ -125,7 +123,7 @@ std::vector<Json> write_data_files(ObjectStore& store, const std::string& root, 
 }
 
 DataFile::DataFile(const std::string& root, const Json& add)
-    : add_(add), location_(location_of(root, add["path"].text())) {
+    : add_(add), location_(location_in(root, add["path"].text())) {
   std::optional<std::string> bytes = store_for(location_)->get(location_);
   if (!bytes)
     throw Error::data({"the Delta log lists this data file, but it is not there",

@@ -18,6 +18,7 @@
 #include "stages/delta/marks.h"
 #include "stages/delta/parquet.h"
 #include "stages/delta/row_format.h"
+#include "stages/delta/unity/publisher.h"
 #include "stages/delta/writer.h"
 
 namespace distributary {
@@ -27,7 +28,7 @@ namespace {
 class Store final : public TableStore {
  public:
   // Of the memory, rows that wait take 60%, and writers 30%.
-  Store(std::string root, std::optional<Period> partition_by, size_t memory)
+  Store(std::string root, std::optional<Period> partition_by, size_t memory, std::optional<UnityTarget> unity)
       : TableStore({.columns = 30'000,
                     .key_bytes = SIZE_MAX,
                     .values_that_always_fit = SIZE_MAX,
@@ -41,7 +42,8 @@ class Store final : public TableStore {
                     .commit_interval_ms = 30'000}),
         root_(std::move(root)),
         writers_memory_(memory / 10 * 3),
-        files_{partition_by, memory / 7} {}
+        files_{partition_by, memory / 7},
+        unity_(std::move(unity)) {}
 
   [[nodiscard]] std::string describe() const override {
     return fmt::format("Delta tables in {}{}", root_.empty() ? "the folder given with -o" : root_,
@@ -52,6 +54,7 @@ class Store final : public TableStore {
     if (root_.empty() || is_standard_stream(root_))
       throw Error::configuration(
           {"delta output needs a folder", "set output.path to a folder or to s3://BUCKET/PREFIX, or pass -o"});
+    if (unity_) require_unity_catalog(*unity_);
     store_ = store_for(root_);
     module_loaded_ = std::async(std::launch::async, [] { std::ignore = parquet(); });
   }
@@ -86,6 +89,17 @@ class Store final : public TableStore {
       const std::lock_guard lock(mutex_);
       return snapshots_.try_emplace(stream, *store_, root_ + '/' + table_name(stream)).first->second;
     });
+  }
+
+  void finish() override {
+    if (!unity_) return;
+    std::vector<UnityTable> tables;
+    for (const auto& [stream, snapshot] : snapshots_) {
+      // Not those that only had an ACTIVATE_VERSION, which may be another stream's.
+      if (found_.contains(stream) && snapshot.exists())
+        tables.push_back({table_name(stream), snapshot.root(), snapshot.metadata()});
+    }
+    publish_to_unity(*unity_, tables);
   }
 
   [[nodiscard]] std::string table_name(const std::string& stream) const override {
@@ -141,6 +155,7 @@ class Store final : public TableStore {
   std::string root_;
   size_t writers_memory_;
   FileSettings files_;
+  std::optional<UnityTarget> unity_;
   std::shared_ptr<ObjectStore> store_;
   std::future<void> module_loaded_;  // Beside the reading. If it fails, the first use says so.
   std::mutex mutex_;
@@ -159,7 +174,8 @@ std::unique_ptr<Sink> make_delta_output(Options& options, const OutputRequest& r
   const std::optional<delta::Period> partition_by = options.choice<delta::Period>("partition_by", delta::period_names);
   const auto megabytes = static_cast<size_t>(std::min<int64_t>(options.integer("memory_mb", 16).value_or(512), 8192));
   return make_table_sink(options, request,
-                         std::make_shared<delta::Store>(std::move(root), partition_by, megabytes * 1'000'000));
+                         std::make_shared<delta::Store>(std::move(root), partition_by, megabytes * 1'000'000,
+                                                        delta::read_unity_options(options)));
 }
 
 }  // namespace distributary

@@ -104,6 +104,13 @@ std::string decode_path(std::string_view uri) {
   return path;
 }
 
+std::string location_of(const std::string& uri) {
+  std::string location = decode_path(uri);
+  if (location.starts_with("s3a://")) return location.erase(2, 1);
+  if (location.starts_with("file:/")) location.erase(0, location.find('/', location.starts_with("file://") ? 7 : 0));
+  return location;
+}
+
 std::string encode_path(std::string_view path) {
   std::string uri;
   for (const char byte : path) {

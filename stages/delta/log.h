@@ -30,5 +30,7 @@ struct LogFiles {
 // Paths in the log are URIs, in which `+` is itself.
 [[nodiscard]] std::string decode_path(std::string_view uri);
 [[nodiscard]] std::string encode_path(std::string_view path);
+// What an object store calls the file at an absolute URI.
+[[nodiscard]] std::string location_of(const std::string& uri);
 
 }  // namespace distributary::delta

@@ -34,13 +34,13 @@ void widen(Bounds& bounds, const ColumnView& view, size_t rows, const Read& read
   while (!has_value(view, row)) ++row;
   Ordered least = read(row);
   Ordered greatest = least;
-  for (; row < rows; ++row) {
-    if (!has_value(view, row)) continue;
-    const Ordered value = read(row);
+  for_each_valid_row(view, rows, [&](size_t at) {
+    const Ordered value = read(at);
     if constexpr (std::is_same_v<Ordered, double>) bounds.has_non_finite |= !std::isfinite(value);
     if (value < least) least = value;
     if (greatest < value) greatest = value;
-  }
+    return true;
+  });
   const bool is_first = !std::exchange(bounds.has_values, true);
   if constexpr (std::is_same_v<Ordered, Text>) {
     if (is_first || least.bytes < bounds.least) bounds.least = least.bytes;

@@ -113,6 +113,8 @@ def test_engine_matches_the_model(seed):
             "written": written.total(),
             "filtered": model.filtered,
             "rejected": len(model.rejected_lines),
+            "superseded": 0,
+            "already_loaded": 0,
         }
 
 

@@ -10,28 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.request import Request, urlopen
 
-from loopback import INSTALLED, UnavailableError, wait_for_start
+from loopback import UnavailableError, wait_for_start
+from maven import find_classpath
 
 HERE = Path(__file__).resolve().parent
 # The namespace of process ids ends the server with `unshare`.
 ISOLATE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child"]
-
-
-def find_classpath() -> str:
-    project, classpath = HERE / "unity-pom.xml", INSTALLED / "unity.classpath"
-    if not classpath.exists() or classpath.stat().st_mtime < project.stat().st_mtime:
-        classpath.unlink(missing_ok=True)
-        resolve = [
-            "mvn",
-            "-q",
-            "-B",
-            "-f",
-            str(project),
-            "dependency:build-classpath",
-            f"-Dmdep.outputFile={classpath}",
-        ]
-        subprocess.run(resolve, check=True)
-    return classpath.read_text()
 
 
 class UnityServer:
@@ -40,7 +24,13 @@ class UnityServer:
             raise UnavailableError("Unity Catalog tests need Java 17, Maven and unshare")
         if subprocess.run([*ISOLATE, "true"]).returncode != 0:
             raise UnavailableError("Unity Catalog tests need a network namespace, which this system refuses")
-        java = ["java", "-XX:TieredStopAtLevel=1", "-cp", find_classpath(), "io.unitycatalog.server.UnityCatalogServer"]
+        java = [
+            "java",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            find_classpath("unity"),
+            "io.unitycatalog.server.UnityCatalogServer",
+        ]
         self.folder = Path(tempfile.mkdtemp(prefix="distributary-unity-"))
         (self.folder / "etc/conf").mkdir(parents=True)
         (self.folder / "etc/conf/server.properties").write_text("server.env=test\nserver.authorization=disable\n")
