@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(distributary VERSION 0.1.0 LANGUAGES CXX)
+project(distributary VERSION 0.2.0 LANGUAGES CXX)
 
 option(DISTRIBUTARY_TESTS "Build the tests and the benchmark's parse-only program" OFF)
 option(DISTRIBUTARY_WERROR "Treat compiler warnings as errors" OFF)
