@@ -31,17 +31,9 @@ void Activations::send(const Source& source, const Target& target, const Json& m
   if (is_merged(target.unsplit_name)) return;
   const auto is_shared = [&](const Renaming& name) { return name.may_merge && name.name == target.unsplit_name; };
   if (std::ranges::any_of(source.destinations.names, is_shared)) {
-    deferred_[target] = {source.name, message};
+    deferred_[target.stream] = {source.name, target.unsplit_name, message};
   } else {
-    deliver(source, target, message);
-  }
-}
-
-void Activations::deliver(const Source& source, const Target& target, const Json& message) const {
-  if (target.stream) {
-    state_.job.sink->activate(*target.stream, message);
-  } else {
-    state_.job.sink->activate_absent({source.name, target.unsplit_name, source.destinations.templates}, message);
+    state_.job.sink->activate(target.stream, message);
   }
 }
 
@@ -99,13 +91,13 @@ void Activations::on(const Activation& activation, bool closing) {
 
   source.standing = activation.message;
   if (!closing) source.streams_activated = 0;
-  const bool may_be_split = !source.destinations.templates.empty();
-  if (may_be_split && !closing) {
-    for (const Renaming& destination : source.destinations.names)
-      send(source, {std::nullopt, destination.name}, activation.message);
+  if (source.destinations.may_be_split && !closing) {
+    for (const Lineage& absent : state_.job.sink->absent_tables(source.name)) {
+      if (state_.would_derive(absent)) send(source, {absent.stream, absent.splits.front().parent}, activation.message);
+    }
   }
   const bool unknown = !source.declared && source.streams.empty();
-  if (unknown && !closing && may_be_split) {
+  if (unknown && !closing && source.destinations.may_be_split) {
     source.held.push_back(activation.message);
     return;
   }
@@ -119,13 +111,12 @@ void Activations::on(const Activation& activation, bool closing) {
 }
 
 void Activations::finish() {
-  for (const auto& [target, deferred] : deferred_) {
-    const bool merged = is_merged(target.unsplit_name);
-    const Source& source = source_named(deferred.source);
-    if (!merged && !has_lost(source)) {
-      deliver(source, target, deferred.message);
-    } else if (target.stream) {
+  for (const auto& [stream, deferred] : deferred_) {
+    const bool merged = is_merged(deferred.unsplit_name);
+    if (merged || has_lost(source_named(deferred.source))) {
       hooks_.withheld(deferred.source, merged);
+    } else {
+      state_.job.sink->activate(stream, deferred.message);
     }
   }
 }

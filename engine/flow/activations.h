@@ -44,14 +44,13 @@ class Activations {
 
  private:
   struct Target {
-    std::optional<std::string> stream;  // Unset for all that earlier runs derived and this one has not.
+    std::string stream;
     std::string unsplit_name;
-
-    auto operator<=>(const Target&) const = default;
   };
 
   struct Deferred {
     std::string source;
+    std::string unsplit_name;
     Json message;
   };
 
@@ -73,14 +72,13 @@ class Activations {
   [[nodiscard]] bool has_lost(const Source& source) const;
   [[nodiscard]] bool is_merged(const std::string& unsplit_name) const;
   void send(const Source& source, const Target& target, const Json& message);
-  void deliver(const Source& source, const Target& target, const Json& message) const;
   void send_standing(Source& source, const Json& message);
 
   RunState& state_;
   Hooks hooks_;
   std::map<std::string, Source> sources_;
   std::map<std::string, std::set<std::string>> sources_by_name_;
-  std::map<Target, Deferred> deferred_;
+  std::map<std::string, Deferred> deferred_;  // By stream.
   uint64_t unattributed_losses_ = 0;
 };
 

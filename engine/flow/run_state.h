@@ -27,9 +27,11 @@ struct RunState {
   // What the stages make of a stream's name, before any split.
   struct Destinations {
     std::vector<Renaming> names;
-    std::vector<std::string> templates = {};  // Of the splits that may apply.
+    bool may_be_split = false;
   };
   Destinations destinations_of(const std::string& source);
+  // Whether this pipeline would give that stream, if the input had its records.
+  bool would_derive(const Lineage& lineage);
 
   const Job& job;
   std::deque<StageScope> scopes;

@@ -41,7 +41,7 @@ void Worker::process(Chunk& chunk) {
   record_.line = 0;
   pass_ = ++record_.epoch;
   bare_stream_ = nullptr;
-  chunk.encoded->read_to = chunk.start;
+  chunk.encoded->reading_at = chunk.encoded->read_to = chunk.start;
   if (chunk.batch) {
     expect_bare_records(chunk.batch->source, chunk.batch->envelope);
   } else if (state_.job.format != InputFormat::singer) {
@@ -76,6 +76,7 @@ void Worker::process(Chunk& chunk) {
 [[gnu::always_inline]] inline const char* Worker::read_message(const char* line, const char* at) {
   Message message;
   const char* end = nullptr;
+  record_.chunk->encoded->reading_at = static_cast<size_t>(at - record_.chunk->text.data());
   if (bare_stream_ == nullptr) [[likely]] {
     end = reader_.read(at, message, record_.row, record_.envelope);
   } else if (*at == '{') {

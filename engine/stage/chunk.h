@@ -67,7 +67,8 @@ class Encoded {
   // The chunk is complete. This is the last chance to do work in parallel.
   virtual void seal(const Chunk& /*chunk*/) {}
 
-  // Where in the chunk's text the last well-formed message ended. The worker keeps it.
+  // Where in the chunk's text the current message starts, and the last well-formed one ended. The worker keeps them.
+  size_t reading_at = 0;
   size_t read_to = 0;
 };
 

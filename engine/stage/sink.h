@@ -13,6 +13,7 @@
 #include "engine/io/file_claims.h"
 #include "engine/json/json.h"
 #include "engine/stage/chunk.h"
+#include "engine/stage/lineage.h"
 #include "engine/stage/record.h"
 #include "engine/stage/stream.h"
 
@@ -26,13 +27,6 @@ struct OutputRequest {
   std::optional<std::string> path = {};  // Overrides output.path.
   bool reload = false;                   // Tables take what they have had before.
   std::optional<std::string> load_id = {};
-};
-
-// The streams that this pipeline derives from one stream of the input.
-struct SplitFamily {
-  std::string source;
-  std::string unsplit_name;
-  std::vector<std::string> templates;
 };
 
 // For a sink that only wants schemas and counts.
@@ -67,8 +61,9 @@ class Sink {
   // A stream has appeared, or its schema has changed.
   virtual void declare(const Stream& stream) = 0;
   virtual void activate(const std::string& /*stream*/, const Json& /*message*/) {}
-  // For tables that earlier runs derived and this one has not named. Other sinks are told each by the split's registry.
-  virtual void activate_absent(const SplitFamily& /*family*/, const Json& /*message*/) {}
+  // The tables that earlier runs derived from `source` and this one has not named. Other sinks have the split's
+  // registry.
+  virtual std::vector<Lineage> absent_tables(const std::string& /*source*/) { return {}; }
   // Takes what is left of the chunk.
   virtual void write(const Chunk& chunk) = 0;
   virtual void commit() = 0;

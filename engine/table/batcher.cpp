@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/table/encoded_rows.h"
 
 namespace distributary {
@@ -29,8 +31,8 @@ bool Batcher::is_declared(const std::string& stream) const {
   return target != by_name_.end() && target->second->lineage;
 }
 
-void Batcher::activate(const std::string& stream, int64_t version, size_t read_to) {
-  activated_.push_back({&target_named(stream), version, read_to});
+void Batcher::activate(const std::string& stream, int64_t version, size_t position) {
+  activated_.push_back({&target_named(stream), version, position});
 }
 
 TableBatch& Batcher::open(Target& target) {
@@ -71,26 +73,33 @@ void Batcher::add_activation(const Activated& activated, Reading* reading, uint6
 void Batcher::add(const Chunk& chunk) {
   const auto& encoded = static_cast<const EncodedRows&>(*chunk.encoded);
   Reading* reading = reading_of(chunk);
+  std::vector<size_t> rejected;
+  for (const Event& event : chunk.results.events) {
+    if (std::holds_alternative<Rejection>(event.what)) rejected.push_back(event.position);
+  }
   uint64_t origin = 0;  // The position that the chunk's first byte would have; it may wrap around.
   if (reading != nullptr) {
     origin = reading->track->bytes() - chunk.start;
+    for (const size_t position : rejected) reading->track->note_rejection(origin + position);
     const std::string_view text = chunk.text.view().substr(0, chunk.results.cut.value_or(chunk.text.size()));
     reach_of(*reading)->mark = reading->track->read(text.substr(chunk.start), encoded.read_to - chunk.start);
   }
 
   auto activated = activated_.begin();
-  const auto activate_up_to = [&](size_t read_to) {
-    for (; activated != activated_.end() && activated->read_to <= read_to; ++activated)
-      add_activation(*activated, reading, origin + activated->read_to);
+  const auto activate_up_to = [&](size_t position) {
+    for (; activated != activated_.end() && activated->position <= position; ++activated)
+      add_activation(*activated, reading, origin + activated->position);
   };
   const char* bytes = batch_->rows.copy(encoded.bytes.view());
   for (const EncodedRows::Row& row : encoded.rows) {
-    activate_up_to(row.read_to);
+    const char* data = std::exchange(bytes, bytes + row.size);
+    // A map's other copies of a rejected record would be loaded twice when it is taken later.
+    if (!rejected.empty() && std::ranges::binary_search(rejected, row.position)) continue;
+    activate_up_to(row.position);
     Target& target = *by_id_[row.stream_id];
     target.has_unversioned_rows = target.has_unversioned_rows || !row.has_version;
     const auto action = row.is_deletion && erases_ ? Change::Action::erase : Change::Action::put;
-    add_change(target, reading, {row.layout, bytes, origin + row.read_to, row.size, action});
-    bytes += row.size;
+    add_change(target, reading, {row.layout, data, origin + row.position, row.size, action});
   }
   activate_up_to(SIZE_MAX);
   activated_.clear();

@@ -29,7 +29,7 @@ class Batcher {
   void declare(uint32_t stream_id, Lineage lineage, TablePtr definition);
   [[nodiscard]] bool is_declared(const std::string& stream) const;
   // It takes effect in the chunk that is added next.
-  void activate(const std::string& stream, int64_t version, size_t read_to);
+  void activate(const std::string& stream, int64_t version, size_t position);
   void add(const Chunk& chunk);
   // The input has ended well, so the open batch is the last.
   void finish();
@@ -57,7 +57,7 @@ class Batcher {
   struct Activated {
     Target* target;
     int64_t version;
-    size_t read_to;
+    size_t position;
   };
 
   Target& target_named(const std::string& stream);

@@ -33,7 +33,7 @@ struct Change {
 
   const RowLayout* layout;  // Null unless it has a row.
   const char* data;         // The row, or a version. Padded.
-  uint64_t position;        // In its input: the end of the message before.
+  uint64_t position;        // Where its message starts in its input.
   uint32_t size;
   Action action;
 

@@ -118,7 +118,7 @@ std::optional<ColumnType> ColumnType::named(std::string_view text) {
 }
 
 std::string ColumnType::name() const {
-  if (base == Base::other) return native;
+  if (!native.empty()) return native;
   const auto* plain = std::ranges::find_if(
       spellings, [this](const Spelling& spelling) { return spelling.base == base && spelling.size == size; });
   if (plain != spellings.end()) return std::string(plain->name);

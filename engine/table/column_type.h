@@ -28,7 +28,7 @@ struct ColumnType {
   // decimal or text of any length.
   int32_t size = 0;
   int32_t scale = 0;        // A decimal's digits after the point.
-  std::string native = {};  // The destination's name for an `other` type.
+  std::string native = {};  // The destination's name for an `other` type, or a variant.
 
   static ColumnType of(Base base);
   // Reads a name such as `bigint` or `numeric(10, 2)`, from a fixed list. No part of the text is kept.

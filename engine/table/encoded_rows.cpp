@@ -30,7 +30,7 @@ class EncodeRow final : public Step {
     if (std::exchange(current_->epoch, record.epoch) != record.epoch) encoded.layouts.push_back(current_->layout);
     const size_t start = encoded.bytes.size();
     store_.encode(*current_->layout, record.values, encoded.bytes);
-    encoded.rows.push_back({current_->layout.get(), encoded.read_to,
+    encoded.rows.push_back({current_->layout.get(), encoded.reading_at,
                             static_cast<uint32_t>(encoded.bytes.size() - start), record.route->stream_id(),
                             record.is_deletion, version_ != Table::absent && has(version_)});
     return Outcome::written;

@@ -16,7 +16,7 @@ namespace distributary {
 struct EncodedRows final : Encoded {
   struct Row {
     const RowLayout* layout;
-    size_t read_to;
+    size_t position;
     uint32_t size;
     uint32_t stream_id;
     bool is_deletion;
@@ -29,7 +29,7 @@ struct EncodedRows final : Encoded {
   std::string states;
 
   void clear() override;
-  [[nodiscard]] size_t position() const override { return read_to; }
+  [[nodiscard]] size_t position() const override { return reading_at; }
   void add_state(std::string_view message) override;
   void add_other(std::string_view /*message*/) override {}
 };

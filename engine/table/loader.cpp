@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/io/output_file.h"
+#include "engine/table/skipping.h"
 
 namespace distributary {
 namespace {
@@ -25,17 +26,6 @@ std::vector<Group> groups_of(const Group& tables, size_t share, size_t most_tabl
     bytes += table->bytes;
   }
   return groups;
-}
-
-void move_mark(LoadedTable& table, const std::vector<Mark::Key>& matches, const Mark& mark) {
-  if (!matches.empty() && matches.back().bytes > mark.key.bytes) return;
-  for (const Mark::Key& key : matches) {
-    if (table.marks.at(key).complete) continue;
-    Mark passed = std::move(table.marks.extract(key).mapped());
-    if (std::erase_if(table.marks_added, [&](const Mark& added) { return added.key == key; }) == 0)
-      table.marks_dropped.push_back(std::move(passed));
-  }
-  if (table.marks.emplace(mark.key, mark).second) table.marks_added.push_back(mark);
 }
 
 }  // namespace
@@ -116,6 +106,7 @@ void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatc
   Group again;
   for (size_t at = 0; at < group.size(); ++at) {
     if (std::ranges::count(outraced, tables[at]) != 0) {
+      for (const Mark& mark : tables[at]->marks_added) tables[at]->own_marks.erase(mark.key);
       again.push_back(group[at]);
       continue;
     }
@@ -133,15 +124,11 @@ Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, Ta
     writer.clear(table);
     for (auto& [key, mark] : std::exchange(table.marks, {})) table.marks_dropped.push_back(std::move(mark));
   }
-  const std::vector<uint64_t> loaded_to = move_marks(batch);
+  Skipping skipping(batch, progress_, reload_);
   Unwritten unwritten;
-  size_t index = 0;
-  size_t stretch = 0;
   const auto apply = [&](std::shared_ptr<Changes> changes) {
     for (Change& change : changes->list) {
-      while (stretch + 1 < loaded_to.size() && batch.stretches[stretch + 1].first <= index) ++stretch;
-      ++index;
-      if (change.position >= loaded_to[stretch]) continue;
+      if (!skipping.skips(change) && change.action != Change::Action::skip) continue;
       change.action = Change::Action::skip;
       unwritten.already_loaded += change.layout != nullptr ? 1 : 0;
     }
@@ -152,21 +139,6 @@ Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, Ta
   if (batch.definition) writer.define(table, *batch.definition);
   unwritten.superseded = writer.complete(table);
   return unwritten;
-}
-
-std::vector<uint64_t> Loader::move_marks(TableBatch& batch) {
-  // An input has two stretches when a BATCH's files lie between them, and its mark must wait for the second.
-  std::unordered_map<const Reach*, size_t> last_stretch;
-  for (size_t at = 0; at < batch.stretches.size(); ++at) last_stretch[batch.stretches[at].reach] = at;
-  std::vector<uint64_t> loaded_to(batch.stretches.size());
-  for (size_t at = 0; at < batch.stretches.size(); ++at) {
-    const Reach* reach = batch.stretches[at].reach;
-    if (reach == nullptr || reach->mark.key.bytes == 0) continue;
-    const std::vector<Mark::Key> matches = progress_.matches(*reach->track, batch.table->marks);
-    if (!matches.empty() && !reload_) loaded_to[at] = matches.back().bytes;
-    if (last_stretch[reach] == at) move_mark(*batch.table, matches, reach->mark);
-  }
-  return loaded_to;
 }
 
 bool Loader::has_any_input(std::span<TableBatch* const> group, const Marks& marks) {

@@ -42,8 +42,6 @@ class Loader {
   void commit_all(Batch& batch);
   void commit(TableWriter& writer, const Spool& spool, std::span<TableBatch* const> group);
   Unwritten load_table(TableWriter& writer, const Spool& spool, TableBatch& batch);
-  // For each stretch, the position before which its changes were loaded already.
-  std::vector<uint64_t> move_marks(TableBatch& batch);
   bool has_any_input(std::span<TableBatch* const> group, const Marks& marks);
 
   TableStore& store_;

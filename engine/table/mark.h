@@ -1,9 +1,12 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace distributary {
 
@@ -24,6 +27,13 @@ struct Mark {
   uint64_t head = 0;      // The hash of the first head_bytes; zero for less text than that.
   bool complete = false;  // The input ended here. Other marks give way to later ones.
   std::string file = {};  // Only for people to read.
+  // Where rejected lines start, in order. A later run that can take one of them does not skip it.
+  static constexpr size_t most_gaps = 1000;
+  std::vector<uint64_t> gaps = {};
+
+  // As in `17,204`.
+  [[nodiscard]] std::string gaps_as_text() const;
+  void read_gaps(std::string_view text);
 };
 
 using Marks = std::map<Mark::Key, Mark>;

@@ -39,6 +39,11 @@ const Mark& Track::read(std::string_view text, size_t well_formed) {
   return mark_;
 }
 
+void Track::note_rejection(uint64_t position) {
+  std::vector<uint64_t>& gaps = mark_.gaps;
+  if (gaps.size() < Mark::most_gaps && (gaps.empty() || gaps.back() < position)) gaps.push_back(position);
+}
+
 void Track::add(std::string_view text) {
   for (; !earlier_.empty() && earlier_.begin()->bytes <= bytes() + text.size(); earlier_.erase(earlier_.begin())) {
     const size_t count = earlier_.begin()->bytes - bytes();

@@ -38,10 +38,11 @@ class Track {
   // `earlier` holds the marks of this load id, which the text must pass through.
   Track(const Input& input, std::string load_id, std::set<Mark::Key> earlier);
 
-  // These three are the emitter's.
+  // These four are the emitter's.
   [[nodiscard]] uint64_t bytes() const { return text_->bytes(); }
   // Takes a chunk's text, of which the first `well_formed` bytes end with a message, and gives the mark there.
   const Mark& read(std::string_view text, size_t well_formed);
+  void note_rejection(uint64_t position);
   // The mark of the whole input. No text may follow.
   const Mark& finish();
 

@@ -3,20 +3,8 @@
 #include <fmt/core.h>
 
 #include "engine/json/strings.h"
-#include "engine/schema/schema.h"
 
 namespace distributary {
-
-Lineage Lineage::from(const Json& json) {
-  return {json["stream"].text(), json["source"].text(), json["unsplit_name"].text(), names_in(json["templates"])};
-}
-
-Json Lineage::json() const {
-  return Json::object({{"stream", stream},
-                       {"source", source},
-                       {"unsplit_name", unsplit_name},
-                       {"templates", Json::array({templates.begin(), templates.end()})}});
-}
 
 bool LoadedTable::may_use(const std::string& table, const std::optional<Lineage>& owner) const {
   if (is_declared && owner && owner->stream != lineage.stream) throw shared_table(table, owner->stream, lineage.stream);

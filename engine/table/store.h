@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@
 #include "engine/base/arena.h"
 #include "engine/base/buffer.h"
 #include "engine/base/error.h"
-#include "engine/json/json.h"
+#include "engine/stage/lineage.h"
 #include "engine/table/changes.h"
 #include "engine/table/mark.h"
 #include "engine/table/table.h"
@@ -22,17 +23,6 @@
 namespace distributary {
 
 enum class LoadMode : uint8_t { append, upsert, replace };
-
-// Whose table it is. Stored with the table.
-struct Lineage {
-  std::string stream;
-  std::string source;
-  std::string unsplit_name;            // Empty unless the stream is derived.
-  std::vector<std::string> templates;  // Of the splits that derived it.
-
-  static Lineage from(const Json& json);
-  [[nodiscard]] Json json() const;
-};
 
 // A table as the loader knows it, for the length of a run.
 struct LoadedTable {
@@ -42,6 +32,8 @@ struct LoadedTable {
   std::optional<int64_t> revision;  // Of `marks`; the writer's to keep.
   std::vector<Mark> marks_added;    // In the open transaction; `marks` has these changes already.
   std::vector<Mark> marks_dropped;
+  std::set<Mark::Key> own_marks;  // That this run has made.
+  bool has_filled_gap = false;
 
   // Whether this load may touch a stored table with that owner. Throws if it must and may not.
   [[nodiscard]] bool may_use(const std::string& table, const std::optional<Lineage>& owner) const;

@@ -20,15 +20,6 @@ using Clock = std::chrono::steady_clock;
 
 const std::vector<std::string> mode_names{"append", "upsert", "replace"};
 
-Lineage lineage_of(const Stream& stream) {
-  Lineage lineage{stream.name, stream.source, "", {}};
-  for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get()) {
-    lineage.unsplit_name = origin->parent;
-    lineage.templates.push_back(origin->deriver->name_template());
-  }
-  return lineage;
-}
-
 int64_t version_in(const Json& activation) {
   if (const std::optional<int64_t> version = activation["version"].to_integer()) return *version;
   throw Error::data(
@@ -47,9 +38,9 @@ class TableSink final : public Sink {
         loader_(*store_, progress_, request.reload) {}
 
   [[nodiscard]] std::string describe() const override {
-    return fmt::format(
-        "{}, mode {}", store_->describe(),
-        store_->mode ? mode_names[static_cast<size_t>(*store_->mode)] : "upsert with a key, else append");
+    const std::optional<LoadMode> mode = store_->mode;
+    return fmt::format("{}, mode {}", store_->describe(),
+                       mode ? mode_names[static_cast<size_t>(*mode)] : "upsert with a key, else append");
   }
   [[nodiscard]] std::shared_ptr<TableStore> tables() const override { return store_; }
   [[nodiscard]] std::unique_ptr<Encoded> make_encoded() const override { return std::make_unique<EncodedRows>(); }
@@ -72,22 +63,16 @@ class TableSink final : public Sink {
 
   void advance(const Encoded& /*encoded*/, size_t position) override { position_ = position; }
   void declare(const Stream& stream) override {
-    batcher_.declare(stream.id, lineage_of(stream), stream.schema->traits().table);
+    batcher_.declare(stream.id, Lineage::of(stream), stream.schema->traits().table);
   }
   void activate(const std::string& stream, const Json& message) override {
     batcher_.activate(stream, version_in(message), position_);
   }
 
-  void activate_absent(const SplitFamily& family, const Json& message) override {
-    const auto is_ours = [&](const std::string& name_template) {
-      return std::ranges::count(family.templates, name_template) != 0;
-    };
-    for (const Lineage& lineage : derived_before()[family.source]) {
-      if (lineage.unsplit_name == family.unsplit_name && std::ranges::all_of(lineage.templates, is_ours) &&
-          !batcher_.is_declared(lineage.stream)) {
-        activate(lineage.stream, message);
-      }
-    }
+  std::vector<Lineage> absent_tables(const std::string& source) override {
+    std::vector<Lineage>& lineages = derived_before()[source];
+    std::erase_if(lineages, [this](const Lineage& lineage) { return batcher_.is_declared(lineage.stream); });
+    return lineages;
   }
 
   void write(const Chunk& chunk) override {
@@ -138,7 +123,7 @@ class TableSink final : public Sink {
     if (derived_before_) return *derived_before_;
     BySource& derived = derived_before_.emplace();
     for (Lineage& lineage : store_->survey()) {
-      if (!lineage.unsplit_name.empty()) derived[lineage.source].push_back(std::move(lineage));
+      if (!lineage.splits.empty()) derived[lineage.source].push_back(std::move(lineage));
     }
     return derived;
   }

@@ -72,6 +72,7 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
   Statistics statistics(indexed);
   const RowGroup* group = &builder.build(rows.first(step));
   std::vector<ParquetColumn> encodings;
+  encodings.reserve(columns.size());
   for (const uint32_t column : columns)
     encodings.push_back(
         {&table[column], suits_dictionary(group->columns[encodings.size()], table[column].type, step, rows.size())});

@@ -1,4 +1,5 @@
-// Marks as `txn` actions: the appId is `distributary/HASH/HEAD/COMPLETE/LOAD_ID`, and the version is the byte count.
+// Marks as `txn` actions: the appId is `distributary/HASH/HEAD/COMPLETE/GAPS/LOAD_ID`, and the version is the byte
+// count.
 #pragma once
 
 #include <optional>

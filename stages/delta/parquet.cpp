@@ -13,9 +13,9 @@ const Parquet& load() {
   void* module = dlopen((program.parent_path() / PARQUET_MODULE).c_str(), RTLD_LAZY);
   if (module == nullptr) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
-    throw Error::configuration(
-        {fmt::format("Delta tables need the Parquet module, which cannot be loaded: {}", dlerror()),
-         "build with scripts/build, which installs Arrow, and keep bin/ and lib/ side by side"});
+    const std::string cause = dlerror();
+    throw Error::configuration({fmt::format("Delta tables need the Parquet module, which cannot be loaded: {}", cause),
+                                "build with scripts/build, which installs Arrow, and keep bin/ and lib/ side by side"});
   }
   return *reinterpret_cast<const Parquet* (*)()>(dlsym(module, "distributary_parquet"))();
 }

@@ -202,6 +202,7 @@ void Transaction::activate(int64_t version, bool adopt_unversioned) {
 
 std::vector<Json> Transaction::file_actions() const {
   std::vector<Json> actions;
+  actions.reserve(removed_.size() + added_.size());
   for (const auto& [path, removal] : removed_) actions.push_back(Json::object({{"remove", removal}}));
   for (const auto& [path, add] : added_) actions.push_back(Json::object({{"add", add}}));
   return actions;

@@ -188,6 +188,9 @@ Problem RecordFitter::explain_lack(const Record& record, const Table& table, con
             "alter the table, or set the type of a new one with manage_schema's column_types; " + otherwise};
   }
   const std::vector<std::string> names = record.row.names();
+  if (column != to_lower(column) && std::ranges::count(names, column) == 0)
+    return {fmt::format("{} is null or absent", what),
+            "if the records spell it so, add the stage `flatten: {}`, as names are otherwise made snake_case"};
   const bool may_be_misspelt = table.find(column) == Table::absent && std::ranges::count(names, column) == 0;
   return {fmt::format("{} is null or absent", what),
           may_be_misspelt

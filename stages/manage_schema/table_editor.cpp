@@ -67,7 +67,7 @@ std::vector<std::string> TableEditor::choose_key(const Record* record, bool is_b
                                 "set manage_schema's primary_key, or use mode append"});
   }
   const auto is_same = [&](const std::vector<std::string>& other) { return same_names(key, other); };
-  const std::vector<std::string> before = table_->key.value_or(stored_key(*table_));
+  std::vector<std::string> before = table_->key.value_or(stored_key(*table_));
   if (is_same(before)) return before;
   if (!table_->key && (key.empty() || before.empty() || std::ranges::any_of(table_->unique_keys, is_same))) return key;
   throw Error::data({fmt::format("stream {} has the key {}, but its table has the key {}", quote(stream_),

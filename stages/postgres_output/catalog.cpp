@@ -16,13 +16,16 @@ namespace {
 constexpr const char* create_state = R"(
 CREATE TABLE {0} (relation regclass PRIMARY KEY, revision bigint NOT NULL, about json NOT NULL);
 CREATE TABLE {1} (relation regclass, bytes bigint, hash bigint, load_id text, head bigint NOT NULL,
-                  complete boolean NOT NULL, file text NOT NULL, PRIMARY KEY (relation, bytes, hash, load_id)))";
+                  complete boolean NOT NULL, file text NOT NULL, gaps text NOT NULL,
+                  PRIMARY KEY (relation, bytes, hash, load_id)))";
 
 constexpr const char* describe_tables = R"(
 SELECT wanted.at, state.revision, state.about,
   (SELECT json_agg(json_build_array(attname, format_type(atttypid, atttypmod),
                                     typnamespace = 'pg_catalog'::regnamespace, attnotnull OR typnotnull,
-                                    atthasdef OR attidentity <> '' OR typdefaultbin IS NOT NULL, attgenerated <> '')
+                                    atthasdef OR attidentity <> '' OR typdefaultbin IS NOT NULL, attgenerated <> '',
+                                    attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef WHERE adrelid = c.oid AND adnum = attnum
+                                      AND adbin::text ~ 'funcformat [03]|SQLVALUEFUNCTION'))
                    ORDER BY attnum)
    FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
   (SELECT json_agg((SELECT json_agg(attname ORDER BY k.at)
@@ -36,17 +39,19 @@ SELECT wanted.at, state.revision, state.about,
 FROM (VALUES {}) wanted(at, relation) JOIN pg_class c ON c.oid = wanted.relation
 LEFT JOIN {} state ON state.relation = c.oid::regclass)";
 
-constexpr const char* mark_columns = "bytes, hash, load_id, head, complete, file";
+constexpr const char* mark_columns = "bytes, hash, load_id, head, complete, file, gaps";
 
 int64_t integer_in(std::string_view text) { return text.empty() ? 0 : std::stoll(std::string(text)); }
 Json json_in(std::string_view text) { return Json::parse(text).value_or(Json()); }
 
 Mark mark_in(const Result& result, int row) {
   const auto bits = [&](int column) { return static_cast<uint64_t>(integer_in(result.at(row, column))); };
-  return {{bits(0), bits(1), std::string(result.at(row, 2))},
-          bits(3),
-          result.at(row, 4) == "t",
-          std::string(result.at(row, 5))};
+  Mark mark{{bits(0), bits(1), std::string(result.at(row, 2))},
+            bits(3),
+            result.at(row, 4) == "t",
+            std::string(result.at(row, 5))};
+  mark.read_gaps(result.at(row, 6));
+  return mark;
 }
 
 std::string values_of(const Mark::Key& key) {
@@ -74,7 +79,9 @@ StoredTable table_in(const Result& result, int row) {
   const Json columns = json_in(result.at(row, 3));
   for (const Json& column : columns.items()) {
     const std::vector<std::string> facts = names_in(column);
-    const std::optional<ColumnType> known = facts[2] == "true" ? ColumnType::named(facts[1]) : std::nullopt;
+    if (facts[6] == "true") stored.stamped_columns.insert(facts[0]);
+    std::optional<ColumnType> known = facts[2] == "true" ? ColumnType::named(facts[1]) : std::nullopt;
+    if (known && facts[1].starts_with("character(")) known->native = facts[1];  // It ignores trailing spaces.
     const bool may_widen =
         known == ColumnType::of(ColumnType::Base::integer) && std::ranges::count(widening, facts[0]) != 0;
     stored.table.add({facts[0], known.value_or(ColumnType{ColumnType::Base::other, 0, 0, facts[1]}), may_widen,
@@ -163,8 +170,9 @@ std::string Catalog::saving(const Address& address, const StoredTable& stored, c
                        values_of(mark.key));
   std::string rows;
   for (const Mark& mark : loaded.marks_added) {
-    rows += fmt::format("{}({}, {}, {}, {}, {})", rows.empty() ? "" : ", ", relation, values_of(mark.key),
-                        static_cast<int64_t>(mark.head), mark.complete, literal(printable(mark.file)));
+    rows +=
+        fmt::format("{}({}, {}, {}, {}, {}, '{}')", rows.empty() ? "" : ", ", relation, values_of(mark.key),
+                    static_cast<int64_t>(mark.head), mark.complete, literal(printable(mark.file)), mark.gaps_as_text());
   }
   return rows.empty() ? sql : sql + fmt::format("INSERT INTO {} (relation, {}) VALUES {};", files_, mark_columns, rows);
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct StoredTable {
   int64_t revision = 0;                 // Goes up with each of our commits.
   bool may_truncate = true;
   bool takes_copy = true;
+  std::set<std::string> stamped_columns = {};  // Whose default is a call, such as a serial number or the time.
 };
 
 struct Past {

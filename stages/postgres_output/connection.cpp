@@ -32,6 +32,8 @@ std::string remedy_for(std::string_view state) {
   const std::string resume = "run the same command again: tables go on from their last commit";
   if (state == "42501")
     return "have the owner grant it; a load needs CREATE on its schema, and adding a column needs ownership";
+  if (state == "0A000")
+    return "if a view keeps an integer column from widening, drop it, or set manage_schema's widen to false";
   if (state == "23505") return "the table allows each key once: use mode upsert with that key, or drop the constraint";
   if (state.starts_with("23")) return "filter such records with a map stage, or relax the constraint; then " + resume;
   if (state.empty() || state.starts_with("08") || state.starts_with("57")) return "once the server is back, " + resume;

@@ -1,6 +1,9 @@
 #include "stages/postgres_output/copy_format.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
+#include <array>
 #include <bitset>
 #include <string>
 
@@ -15,6 +18,11 @@ using Base = ColumnType::Base;
 constexpr int64_t days_to_2000 = 10'957;
 constexpr size_t numeric_header = 8;
 constexpr int64_t jsonb_version = 1;
+
+struct RowHeader {
+  uint16_t fields;
+  bool has_runs;
+};
 
 // In digits of base 10,000, which the decimal point lies between.
 char* put_numeric(char* field, std::string_view number) {
@@ -100,25 +108,45 @@ Footprint footprint_of(const ColumnType& type, const Value& value) {
 }  // namespace
 
 void encode_fields(const RowLayout& layout, std::span<const Value> values, Buffer& out) {
+  constexpr int64_t longest_spelled_run = 3;
   const Table& table = *layout.table;
-  size_t room = null_field.size() * table.size();
-  for (const Value& value : values) room += value.text.size() + 2 * numeric_header;
-  char* at = out.reserve(room);
+  size_t room = sizeof(RowHeader);
+  for (const Value& value : values)
+    room += value.text.size() + 2 * numeric_header + longest_spelled_run * null_field.size();
+  char* const start = out.reserve(room);
+  char* at = start + sizeof(RowHeader);
+  RowHeader header{};
   auto left_out = layout.left_out.begin();
   uint32_t next = 0;
-  const auto put_nulls_before = [&](uint32_t column) {
-    size_t count = column - next;
-    for (; left_out != layout.left_out.end() && *left_out < column; ++left_out) --count;
-    at = std::fill_n(at, null_field.size() * count, null_field[0]);
-  };
   for (const Value& value : values) {
     if (value.is_null) continue;
-    if (value.column != next) put_nulls_before(value.column);
+    if (value.column != next) {
+      int64_t nulls = value.column - next;
+      for (; left_out != layout.left_out.end() && *left_out < value.column; ++left_out) --nulls;
+      header.has_runs = header.has_runs || nulls > longest_spelled_run;
+      at = nulls > longest_spelled_run ? put_integer(at, -nulls, 4)
+                                       : std::fill_n(at, null_field.size() * static_cast<size_t>(nulls), null_field[0]);
+    }
     at = put_field(at, table[value.column].type, value);
     next = value.column + 1;
   }
-  put_nulls_before(table.size());
+  header.fields = static_cast<uint16_t>(next - (left_out - layout.left_out.begin()));
+  std::memcpy(start, &header, sizeof header);
   out.end_at(at);
+}
+
+char* expand_fields(std::string_view row, size_t fields, char* out) {
+  RowHeader header{};
+  std::memcpy(&header, row.data(), sizeof header);
+  row.remove_prefix(sizeof header);
+  while (header.has_runs && !row.empty()) {
+    const auto size = static_cast<int32_t>(ntohl(std::bit_cast<uint32_t>(std::array{row[0], row[1], row[2], row[3]})));
+    const std::string_view field = row.substr(0, null_field.size() + static_cast<size_t>(std::max(size, 0)));
+    out = size < 0 ? std::fill_n(out, null_field.size() * static_cast<size_t>(-size), null_field[0])
+                   : std::ranges::copy(field, out).out;
+    row.remove_prefix(field.size());
+  }
+  return std::fill_n(std::ranges::copy(row, out).out, null_field.size() * (fields - header.fields), null_field[0]);
 }
 
 std::vector<Value> take_excess(const Table& table, std::vector<Value>& values) {

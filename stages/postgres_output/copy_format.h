@@ -29,8 +29,11 @@ inline char* put_integer_field(char* at, int64_t value, unsigned size) {
   return put_integer(put_integer(at, size, 4), value, size);
 }
 
-// Writes a field for each of the layout's columns, without the count that comes before them.
+// A sparse row of a wide table would be mostly nulls. So until it is sent, those at its end are left out, and a run of
+// n others is the length -n.
 void encode_fields(const RowLayout& layout, std::span<const Value> values, Buffer& out);
+// Writes `fields` fields, without the count that comes before them. `out` has room for the row and as many nulls.
+char* expand_fields(std::string_view row, size_t fields, char* out);
 
 // See TableStore::take_excess.
 inline constexpr size_t values_that_always_fit = 240;

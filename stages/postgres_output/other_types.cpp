@@ -50,7 +50,8 @@ std::optional<std::string_view> uuid_bytes(const Cell& cell, Arena& scratch) {
   if (cell.kind != Kind::string || cell.size != form.size()) return std::nullopt;
   char* out = scratch.reserve(form.size());
   for (size_t at = 1; at + 1 < form.size(); at += 2) {
-    if (form[at] == '-' && cell.text[at++] != '-') return std::nullopt;
+    if (form[at] == '-' && cell.text[at] != '-') return std::nullopt;
+    if (form[at] == '-') ++at;
     uint8_t byte = 0;
     if (std::from_chars(cell.text + at, cell.text + at + 2, byte, 16).ptr != cell.text + at + 2) return std::nullopt;
     *out++ = static_cast<char>(byte);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "stages/postgres_output/copy_format.h"
 
@@ -79,9 +80,8 @@ void RowLoad::copy(const std::string& relation, const Group& group, std::optiona
   bytes.append(copy_header);
   for (const Change* row : group.rows) {
     prefetch_row_after(rows_, static_cast<size_t>(row - rows_.data()));
-    const size_t nulls = null_field.size() * (definition_.size() - row->layout->table->size());
-    char* at = put_integer(bytes.reserve(row->size + nulls + count_and_tags), std::ssize(columns), 2);
-    at = std::fill_n(std::ranges::copy(row->row(), at).out, nulls, null_field[0]);
+    char* at = bytes.reserve(row->size + null_field.size() * columns.size() + count_and_tags);
+    at = expand_fields(row->row(), group.columns.size(), put_integer(at, std::ssize(columns), 2));
     if (tag) {
       at = put_integer_field(at, row - rows_.data(), 4);
       at = put_integer_field(at, row->action == Change::Action::erase ? deletions : *tag, 4);
@@ -131,35 +131,59 @@ uint64_t RowLoad::merge() {
                                       staged, name_list(key_), order_column))
                      .rows_affected();
   }
-  if (!key_.empty() && (has_deletions_ || !key_is_enforced_)) {
-    connection_.run(fmt::format("ANALYZE {0} ({1}, {2}); DELETE FROM {3} WHERE ({1}) IN (SELECT {1} FROM {0}{4})",
-                                staged, name_list(key_), group_column, target_.sql(),
-                                key_is_enforced_ ? fmt::format(" WHERE {} = {}", group_column, deletions) : ""));
-  }
+  const std::string key = name_list(key_);
+  const bool is_unenforced = !key_.empty() && !key_is_enforced_;
   std::string sql;
-  for (size_t at = 0; at < groups_.size(); ++at) {
-    const std::string columns = name_list(groups_[at].columns);
-    sql += fmt::format("INSERT INTO {} {} OVERRIDING SYSTEM VALUE SELECT {} FROM {} WHERE {} = {}{};", target_.sql(),
-                       columns.empty() ? "" : '(' + columns + ')', columns, staged, group_column, at,
-                       !key_.empty() && key_is_enforced_ ? on_conflict(groups_[at]) : "");
+  if (has_deletions_ || is_unenforced) sql += fmt::format("ANALYZE {} ({}, {});", staged, key, group_column);
+  if (has_deletions_)
+    sql += fmt::format("DELETE FROM {0} WHERE ({1}) IN (SELECT {1} FROM {2} WHERE {3} = {4});", target_.sql(), key,
+                       staged, group_column, deletions);
+  if (is_unenforced && target_.stored().takes_copy) {
+    // Appends may have left several rows of one key.
+    sql += fmt::format(
+        "DELETE FROM {0} WHERE (tableoid, ctid) IN (SELECT tableoid, ctid FROM (SELECT tableoid, ctid, row_number() "
+        "OVER (PARTITION BY {1}) "
+        "AS place FROM {0} WHERE ({1}) IN (SELECT {1} FROM {2})) ranked WHERE place > 1);",
+        target_.sql(), key, staged);
   }
+  for (size_t at = 0; at < groups_.size(); ++at) sql += storing(at);
   connection_.run(sql + "DROP TABLE " + staged);
   return superseded;
 }
 
-// The new row replaces the whole of the old, but for what the table filled in by itself.
-std::string RowLoad::on_conflict(const Group& group) const {
-  const Table& stored = target_.stored().table;
-  std::string assignments;
-  for (uint32_t at = 0; at < stored.size(); ++at) {
-    const Column& column = stored[at];
-    const bool is_left_out =
-        (column.has_default || column.generated) && std::ranges::count(group.columns, column.name) == 0;
-    if (is_left_out || std::ranges::count(key_, column.name) != 0) continue;
-    assignments += fmt::format("{0}{1} = EXCLUDED.{1}", assignments.empty() ? "" : ", ", identifier(column.name));
+// Rows are updated in place, as deleting one would set off its foreign keys.
+std::string RowLoad::storing(size_t group) const {
+  const std::string columns = name_list(groups_[group].columns);
+  const std::string insert =
+      fmt::format("INSERT INTO {} {} OVERRIDING SYSTEM VALUE SELECT {} FROM {} incoming WHERE {} = {}", target_.sql(),
+                  columns.empty() ? "" : '(' + columns + ')', columns, staged, group_column, group);
+  if (key_.empty()) return insert + ';';
+  const std::string changes = assignments(groups_[group], key_is_enforced_ ? "EXCLUDED" : "incoming");
+  if (key_is_enforced_)
+    return fmt::format("{} ON CONFLICT ({}) DO {};", insert, name_list(key_),
+                       changes.empty() ? "NOTHING" : "UPDATE SET " + changes);
+  std::string same_key;
+  for (const std::string& name : key_)
+    same_key += fmt::format("{0}stored.{1} = incoming.{1}", same_key.empty() ? "" : " AND ", identifier(name));
+  const std::string update = fmt::format("UPDATE {} stored SET {} FROM {} incoming WHERE {} = {} AND {};",
+                                         target_.sql(), changes, staged, group_column, group, same_key);
+  return fmt::format("{}{} AND NOT EXISTS (SELECT FROM {} stored WHERE {});", changes.empty() ? "" : update, insert,
+                     target_.sql(), same_key);
+}
+
+// The new row replaces the whole of the old, but for what the table has stamped it with.
+std::string RowLoad::assignments(const Group& group, std::string_view source) const {
+  const StoredTable& stored = target_.stored();
+  const std::set<std::string_view> given(group.columns.begin(), group.columns.end());
+  std::string sql;
+  for (uint32_t at = 0; at < stored.table.size(); ++at) {
+    const std::string& name = stored.table[at].name;
+    const bool is_kept = !given.contains(name) && (stored.table[at].generated || stored.stamped_columns.contains(name));
+    if (is_kept || std::ranges::count(key_, name) != 0) continue;
+    sql += fmt::format("{}{} = {}", sql.empty() ? "" : ", ", identifier(name),
+                       given.contains(name) ? fmt::format("{}.{}", source, identifier(name)) : "DEFAULT");
   }
-  return fmt::format(" ON CONFLICT ({}) DO {}", name_list(key_),
-                     assignments.empty() ? "NOTHING" : "UPDATE SET " + assignments);
+  return sql;
 }
 
 }  // namespace distributary::postgres

@@ -32,7 +32,8 @@ class RowLoad {
   void copy(const std::string& relation, const Group& group, std::optional<int> tag) const;
   uint64_t merge();
   void stage();
-  [[nodiscard]] std::string on_conflict(const Group& group) const;
+  [[nodiscard]] std::string storing(size_t group) const;
+  [[nodiscard]] std::string assignments(const Group& group, std::string_view source) const;
 
   OpenTable& target_;
   Connection& connection_;

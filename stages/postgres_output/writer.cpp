@@ -14,10 +14,13 @@
 namespace distributary::postgres {
 namespace {
 
-// A server may be set to confirm commits before they are durable, and STATE must not get ahead of them.
+// A server may be set to confirm commits before they are durable, and STATE must not get ahead of them. And a
+// statement that waits for a lock, with others queued behind it, must end when we do.
 constexpr const char* begin_transaction =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL extra_float_digits = 3; SET LOCAL TimeZone = 'UTC'; "
     "SET LOCAL work_mem = '64MB'; SET LOCAL jit = off; "
+    "SELECT set_config('client_connection_check_interval', '1000', true) "
+    "WHERE current_setting('client_connection_check_interval', true) = '0'; "
     "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'; ";
 
 bool only_adds_columns(const Table& earlier, const Table& later) {

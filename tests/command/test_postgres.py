@@ -8,6 +8,7 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from uuid import UUID
 
+import psycopg
 import pytest
 from destination import UNMAPPED, feed, managed, start
 from harness import archive, execute, lines, record, schema
@@ -250,3 +251,25 @@ def test_a_server_that_goes_away_ends_the_load_and_the_next_completes_it(db):
     whole = lines(schema(), record(id=-1), {"type": "STATE", "value": "fed"}) + archive(100)
     db.load(whole, "--load-id", "x", format="singer", mode="append")
     assert db.ids("s") == list(range(-1, 100))
+
+
+@pytest.mark.parametrize("constraint", ["", "UNIQUE"])
+def test_an_upsert_updates_its_row_in_place(db, constraint):
+    db.query(f"CREATE TABLE events (row serial PRIMARY KEY, id char(2) {constraint}, n bigint DEFAULT 0, note text)")
+    db.query("CREATE TABLE children (parent integer REFERENCES events ON DELETE CASCADE)")
+    db.query("INSERT INTO events VALUES (7, 'a', 1, 'old'); INSERT INTO children VALUES (7)")
+    db.load([{"id": "a", "n": 2}, {"id": "a "}], stages=managed(primary_key="id"))
+    assert (db.rows(), db.count("children")) == ([{"row": 7, "id": "a ", "n": 0}], 1)
+
+
+def test_a_load_that_is_killed_while_it_waits_for_a_lock_leaves_no_queue(db):
+    db.load([{"id": 1}])
+    with psycopg.connect(db.url) as reader, start(db.command()) as load:
+        reader.execute("SELECT FROM events")
+        load.stdin.write(lines({"new": 1}))
+        load.stdin.close()
+        while db.query("SELECT count(*) FROM pg_locks WHERE NOT granted") == [(0,)]:
+            assert load.poll() is None
+        load.kill()
+        db.query("SET lock_timeout = '20s'; SELECT FROM events")
+    assert list(db.columns()) == ["id"]

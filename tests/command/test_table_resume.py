@@ -138,3 +138,32 @@ def test_columns_that_another_load_made_meanwhile_keep_their_types(out):
         {"id": 3, "n": 2, "text": "7", "_unmapped_data": {"flag": "maybe"}},
         {"id": 4, "_unmapped_data": {"n": 2**60}},
     ]
+
+
+@pytest.mark.parametrize("chunk", [20, 1 << 20])
+@pytest.mark.parametrize(("mode", "ids"), [("append", [1, 2, 2, 3]), ("upsert", [1, 2, 3])])
+def test_a_rejected_record_is_loaded_once_it_can_be(out, mode, ids, chunk):
+    times = [(1, "2024-01-01 00:00"), (2, "soon"), (2, "2024-01-02 00:00"), (3, "2024-01-03 00:00")]
+    Path("a").write_bytes(lines(schema(at="string"), *(record(id=n, at=at) for n, at in times)))
+    timed = {"to_column": {"name": "time"}, "from_column": {"name": "at"}}
+    options = {"format": "singer", "mode": mode, "rejects": True, "commit_interval_ms": 0}
+    for stages in ([{"add_time": timed}], [{"add_time": timed}], [], [{"add_time": timed}], []):
+        done = out.load(b"", "a", "--chunk-size", chunk, stages=stages, **options)
+    assert done.counts == {"read": 4, "already_loaded": 4}
+    assert out.ids("s") == ids
+    assert ("soon" in [row["at"] for row in out.rows("s")]) == (mode == "append")
+
+
+def test_the_last_record_wins_though_its_file_repeats_an_earlier_one(out):
+    for name, state in zip("abc", ["on", "off", "on"], strict=True):
+        Path(name).write_bytes(lines({"messageId": "m", "state": state}))
+    out.load(b"", "a", "b", "c")
+    assert out.rows() == [{"message_id": "m", "state": "on"}]
+
+
+def test_no_copy_of_a_rejected_record_is_loaded(out):
+    Path("a").write_bytes(lines(schema(), record(id=1), record(id=2, tenant="t")))
+    copies = {"s": {"__key_properties__": []}, "by_tenant": {"__source__": "s", "__key_properties__": ["tenant"]}}
+    for _ in range(2):
+        out.load(b"", "a", format="singer", stages=[{"map": {"stream_maps": copies}}], rejects=True)
+    assert out.ids("s") == out.ids("by_tenant") == [2]

@@ -145,3 +145,20 @@ def test_batch_files_are_loaded_once(out, tmp_path):
     for _ in range(2):
         out.load(b"", "in", format="singer", mode="append")
         assert out.ids("s") == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("later_stage", "left"),
+    [
+        ({"select": {"patterns": ["*.*", "!b_s.*"]}}, [1]),
+        ({"map": {"stream_maps": {"b_s": {"__alias__": "other"}}}}, [1]),
+        ({"select": {"patterns": ["*_s.*"]}}, []),
+    ],
+)
+def test_a_version_reaches_an_absent_tenant_only_if_its_records_would(out, later_stage, left):
+    out.load([schema(), versioned(1, id=1, tenant="b"), activate(1)], stages=[SPLIT])
+    tenants = "ab" if left else "a"
+    out.load(
+        [schema(), *(versioned(2, id=2, tenant=name) for name in tenants), activate(2)], stages=[SPLIT, later_stage]
+    )
+    assert out.ids("b_s") == left

@@ -104,9 +104,9 @@ void append(arrow::ArrayBuilder& builder, const Json& value) {
 std::shared_ptr<arrow::Schema> checkpoint_schema() {
   using arrow::field;
   using arrow::struct_;
-  const auto text = arrow::utf8();
-  const auto number = arrow::int64();
-  const auto flag = arrow::boolean();
+  const auto& text = arrow::utf8();
+  const auto& number = arrow::int64();
+  const auto& flag = arrow::boolean();
   const auto texts = arrow::list(field("element", text));
   const auto map = arrow::map(text, text);
   const auto vector =

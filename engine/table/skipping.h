@@ -1,0 +1,40 @@
+// Decides which of a batch's changes a table has had before, and moves its marks on past the rest.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "engine/table/batch.h"
+#include "engine/table/progress.h"
+
+namespace distributary {
+
+class Skipping {
+ public:
+  // The table's marks must be up to date. With `reload`, nothing is skipped.
+  Skipping(TableBatch& batch, Progress& progress, bool reload);
+
+  // Call it for each of the batch's changes in turn.
+  [[nodiscard]] bool skips(const Change& change);
+
+ private:
+  // What the table had of one stretch's input.
+  struct Loaded {
+    uint64_t to = 0;
+    uint64_t before_this_run_to = 0;
+    std::vector<uint64_t> gaps;
+  };
+
+  void move_marks(const std::vector<Mark::Key>& matches, Mark own);
+  void drop(const Mark::Key& key);
+  void add(Mark mark);
+
+  const TableBatch& batch_;
+  LoadedTable& table_;
+  std::vector<Loaded> loaded_;
+  size_t index_ = 0;
+  size_t stretch_ = 0;
+};
+
+}  // namespace distributary
