@@ -63,7 +63,9 @@ void Loader::commit_all(Batch& batch) {
   Group tables;
   for (TableBatch& table : batch.tables) tables.push_back(&table);
   std::ranges::stable_sort(tables, std::greater(), &TableBatch::bytes);
-  const size_t most_writers = store_.writers_for(tables.front()->bytes);
+  std::vector<size_t> sizes(tables.size());
+  std::ranges::transform(tables, sizes.begin(), &TableBatch::bytes);
+  const size_t most_writers = store_.writers_for(sizes);
   const std::vector<Group> groups = groups_of(tables, batch.bytes / most_writers, store_.limits.tables_in_transaction);
   const size_t count = std::min(groups.size(), most_writers);
   if (writers_.size() < count) writers_.resize(count);

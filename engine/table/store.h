@@ -87,8 +87,8 @@ class TableStore {
   virtual std::vector<Lineage> survey() = 0;
   // The marks that it has come across since the last call.
   virtual std::vector<Mark> take_marks() = 0;
-  // How many may work at once, if no table has more than this many bytes to take.
-  [[nodiscard]] virtual size_t writers_for(size_t table_bytes) const = 0;
+  // How many may work at once, given the bytes that each table has to take, the most first.
+  [[nodiscard]] virtual size_t writers_for(std::span<const size_t> table_bytes) const = 0;
   [[nodiscard]] virtual std::unique_ptr<TableWriter> writer() = 0;
   // The last commit has been made.
   virtual void finish() {}

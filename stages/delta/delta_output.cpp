@@ -78,10 +78,16 @@ class Store final : public TableStore {
     return marks;
   }
 
-  [[nodiscard]] size_t writers_for(size_t table_bytes) const override {
+  [[nodiscard]] size_t writers_for(std::span<const size_t> table_bytes) const override {
     // More than there are cores, as they also wait for their files to be durable.
     const size_t most = std::thread::hardware_concurrency() + (root_.starts_with("s3://") ? 14U : 2U);
-    return std::clamp<size_t>(writers_memory_ / (2 * std::min(table_bytes, files_.row_bytes) + 1), 1, most);
+    size_t writers = 0;
+    for (size_t needed = 0; writers < std::min(most, table_bytes.size()); ++writers) {
+      // The rows, if they were spilled, and the file that they become.
+      needed += std::min(table_bytes[writers], files_.row_bytes) * 3 / 2;
+      if (writers != 0 && needed > writers_memory_) break;
+    }
+    return writers;
   }
 
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override {

@@ -167,7 +167,8 @@ void Transaction::rewrite(const Json& add, const DataFile& file, const TablePtr&
   remove(add);
   file.read(*table, columns, [&](Buffer& row) {
     if (keep(row)) rewritten_.add(table, rewritten_.copy(row.view()));
-    if (rewritten_.bytes() >= settings_.row_bytes) write(rewritten_);
+    // Every writer may be doing this, however little it has to add.
+    if (rewritten_.bytes() >= settings_.row_bytes / 3) write(rewritten_);
     return true;
   });
 }

@@ -47,7 +47,7 @@ class Store final : public TableStore {
   [[nodiscard]] bool is_open() const override { return connection_ != nullptr; }
   std::vector<Lineage> survey() override { return past_.lineages; }
   std::vector<Mark> take_marks() override { return std::exchange(past_.marks, {}); }
-  [[nodiscard]] size_t writers_for(size_t /*table_bytes*/) const override { return connections_; }
+  [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return connections_; }
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return make_writer(url_, naming_); }
 
   [[nodiscard]] std::string table_name(const std::string& stream) const override {
