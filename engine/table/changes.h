@@ -19,6 +19,7 @@ namespace distributary {
 // The columns of an encoded row: all of a table's, but for those that the destination is left to fill.
 struct RowLayout {
   TablePtr table;
+  uint64_t fingerprint;  // The table's. Each worker has its own copy of a version.
   std::vector<uint32_t> left_out;
 };
 
@@ -52,14 +53,16 @@ struct Changes {
 
 // A table's rows lie scattered among those of the others, so whoever reads them in turn asks for them early.
 template <class Row>
-void prefetch_row_after(std::span<const Row> rows, size_t at) {
-  constexpr size_t rows_ahead = 6;
+[[gnu::always_inline]] inline void prefetch_row_after(std::span<const Row> rows, size_t at) {
+  constexpr size_t rows_ahead = 10;
   constexpr size_t most_bytes = 512;
   constexpr size_t cache_line = 64;
   if (at + rows_ahead >= rows.size()) return;
   const Row& row = rows[at + rows_ahead];
-  for (size_t offset = 0; offset < std::min<size_t>(row.size + cache_line - 1, most_bytes); offset += cache_line)
+  for (size_t offset = 0; offset < std::min<size_t>(row.size + cache_line - 1, most_bytes); offset += cache_line) {
     __builtin_prefetch(row.data + offset);
+    asm volatile("");  // Or the compiler drops a loop that has no effect.
+  }
 }
 
 }  // namespace distributary

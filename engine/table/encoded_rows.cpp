@@ -25,7 +25,8 @@ class EncodeRow final : public Step {
       left_out_ = self_filling_;
       std::erase_if(left_out_, has);
       current_ = &layouts_[left_out_];
-      if (!current_->layout) current_->layout = std::make_shared<RowLayout>(RowLayout{table_, left_out_});
+      if (!current_->layout)
+        current_->layout = std::make_shared<RowLayout>(RowLayout{table_, table_->fingerprint(), left_out_});
     }
     if (std::exchange(current_->epoch, record.epoch) != record.epoch) encoded.layouts.push_back(current_->layout);
     const size_t start = encoded.bytes.size();

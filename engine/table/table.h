@@ -58,6 +58,11 @@ class Table {
     }
   }
 
+  // `guess` is where it was last time, in this table or another.
+  [[nodiscard]] uint32_t find(uint64_t hash, uint32_t& guess) const {
+    return guess < size() && hashes_[guess] == hash ? guess : guess = find(hash);
+  }
+
   uint32_t add(Column column);
   void replace(uint32_t index, Column column);
   [[nodiscard]] uint64_t fingerprint() const;

@@ -57,7 +57,7 @@ std::map<PartitionValues, std::vector<RowRef>> partitioned(const Definition& def
 Json write_file(ObjectStore& store, const std::string& root, const Definition& definition,
                 const PartitionValues& values, std::span<const RowRef> rows) {
   // Columns are built for a few rows at a time, which stay in the cache.
-  constexpr size_t values_at_once = 200'000;
+  constexpr size_t values_at_once = 60'000;
   constexpr size_t values_for_threads = 1'000'000;
   const Table& table = definition.table();
   std::vector<uint32_t> columns;
@@ -67,7 +67,7 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
     columns.push_back(column);
     indexed.push_back(definition.has_statistics(column) ? &table[column] : nullptr);
   }
-  const size_t step = std::min(rows.size(), std::max<size_t>(values_at_once / columns.size(), 512));
+  const size_t step = std::min(rows.size(), std::max<size_t>(values_at_once / columns.size(), 1024));
   ColumnBuilder builder(table, columns, step);
   Statistics statistics(indexed);
   const RowGroup* group = &builder.build(rows.first(step));

@@ -80,7 +80,7 @@ class Store final : public TableStore {
 
   [[nodiscard]] size_t writers_for(std::span<const size_t> table_bytes) const override {
     // More than there are cores, as they also wait for their files to be durable.
-    const size_t most = std::thread::hardware_concurrency() + (root_.starts_with("s3://") ? 14U : 2U);
+    const size_t most = std::thread::hardware_concurrency() + (root_.starts_with("s3://") ? 14U : 1U);
     size_t writers = 0;
     for (size_t needed = 0; writers < std::min(most, table_bytes.size()); ++writers) {
       // The rows, if they were spilled, and the file that they become.

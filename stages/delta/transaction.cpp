@@ -88,8 +88,8 @@ void Transaction::define(const Table& wanted) {
 }
 
 void Transaction::apply(const std::shared_ptr<const Changes>& changes) {
-  uint64_t defined = 0;
-  const Table* last = nullptr;
+  uint64_t fingerprint = 0;
+  TablePtr table;
   pending_.hold(changes);
   for (const Change& change : changes->list) {
     if (change.action == Change::Action::skip) continue;
@@ -98,11 +98,8 @@ void Transaction::apply(const std::shared_ptr<const Changes>& changes) {
       pending_.hold(changes);
       continue;
     }
-    const TablePtr& table = change.layout->table;
-    // Each worker has its own copy of a version.
-    if (std::exchange(last, table.get()) != table.get() &&
-        std::exchange(defined, table->fingerprint()) != table->fingerprint())
-      define(*table);
+    if (std::exchange(fingerprint, change.layout->fingerprint) != change.layout->fingerprint)
+      define(*(table = change.layout->table));
     pending_.add(table, change.row(), change.action == Change::Action::erase);
     if (pending_.bytes() < settings_.row_bytes) continue;
     flush();

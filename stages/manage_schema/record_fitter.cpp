@@ -77,7 +77,7 @@ std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, co
   return unmapped_.empty() ? std::nullopt : store_unmapped(record, editor);
 }
 
-[[gnu::always_inline]] inline void RecordFitter::place(const Cell& cell, const Member& member, Record& record,
+[[gnu::always_inline]] inline void RecordFitter::place(const Cell& cell, Member& member, Record& record,
                                                        TableEditor& editor) {
   if (cell.kind == Kind::null) return nulls_.push_back(member.hash);
   if (member.role != Role::data) [[unlikely]] {
@@ -89,7 +89,7 @@ std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, co
     record.is_deletion =
         cell.kind == Kind::string ? cell.size > 2 : cell.kind != Kind::boolean || cell.json() == "true";
   }
-  uint32_t column = editor.table().find(member.hash);
+  uint32_t column = editor.table().find(member.hash, member.last_column);
   if (column == Table::absent) [[unlikely]] {
     column = editor.add(member.column, converter_.detect(cell), &record);
     if (column == Table::absent) return unmap(member.column, cell);

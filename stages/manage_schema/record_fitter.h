@@ -41,6 +41,7 @@ class RecordFitter {
     std::string column;
     uint64_t hash;
     Role role;
+    uint32_t last_column = 0;
   };
 
   struct Unmapped {
@@ -49,7 +50,7 @@ class RecordFitter {
   };
 
   [[nodiscard]] Member member_for(const Field& field) const;
-  void place(const Cell& cell, const Member& member, Record& record, TableEditor& editor);
+  void place(const Cell& cell, Member& member, Record& record, TableEditor& editor);
   void store(const Cell& cell, uint32_t column, Record& record, TableEditor& editor);
   void settle_misfit(Fit fit, Record& record, TableEditor& editor);
   void sort_by_column(std::vector<Value>& values, const Table& table);

@@ -71,6 +71,7 @@ class Writer final : public TableWriter {
     const Changes& changes = *shared_changes;
     const Change* first = changes.list.data();
     const Table* latest = nullptr;
+    uint64_t fingerprint = 0;
     const auto load_up_to = [&](const Change* end) {
       if (latest != nullptr) superseded_ += RowLoad(*open, *latest, {first, end}).run(has_met_key_[&table]);
       first = end;
@@ -82,7 +83,9 @@ class Writer final : public TableWriter {
         load_up_to(&change);
         ++first;
         open->activate(change.version(), change.action == Change::Action::adopt);
-      } else if (const Table* own = change.layout->table.get(); own != latest) {
+      } else if (latest == nullptr || change.layout->fingerprint != fingerprint) {
+        const Table* own = change.layout->table.get();
+        fingerprint = change.layout->fingerprint;
         if (latest != nullptr && !only_adds_columns(*latest, *own)) load_up_to(&change);
         latest = own;
       }

@@ -49,13 +49,17 @@ std::shared_ptr<arrow::Buffer> borrowed(const void* data, size_t size) {
   return std::make_shared<arrow::Buffer>(static_cast<const uint8_t*>(data), static_cast<int64_t>(size));
 }
 
+// Arrow's own allocator keeps much that was freed, which the memory budget has no room for.
+arrow::MemoryPool* pool() { return arrow::system_memory_pool(); }
+
 class FileInMemory {
  public:
   FileInMemory(const arrow::Schema& schema, ::parquet::WriterProperties::Builder& properties, bool use_threads)
-      : bytes_(checked(arrow::io::BufferOutputStream::Create())),
+      : bytes_(checked(arrow::io::BufferOutputStream::Create(first_size, pool()))),
         writer_(checked(::parquet::arrow::FileWriter::Open(
-            schema, arrow::default_memory_pool(), bytes_,
-            properties.compression(arrow::Compression::SNAPPY)
+            schema, pool(), bytes_,
+            properties.memory_pool(pool())
+                ->compression(arrow::Compression::SNAPPY)
                 ->max_row_group_length(std::numeric_limits<int32_t>::max())
                 ->build(),
             ::parquet::ArrowWriterProperties::Builder().set_use_threads(use_threads)->build()))) {}
@@ -69,6 +73,8 @@ class FileInMemory {
   }
 
  private:
+  static constexpr int64_t first_size = 4096;
+
   std::shared_ptr<arrow::io::BufferOutputStream> bytes_;
   std::unique_ptr<::parquet::arrow::FileWriter> writer_;
   std::shared_ptr<arrow::Buffer> finished_;
