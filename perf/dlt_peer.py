@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
 os.environ["NORMALIZE__WORKERS"] = str(len(os.sched_getaffinity(0)))
@@ -28,7 +29,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         destination = dlt.destinations.postgres(
-            {"host": sys.argv[2], "username": "loader", "password": "-", "database": "postgres"}
+            {"host": quote(sys.argv[2], safe=""), "username": "loader", "password": "-", "database": "postgres"}
         )
         pipeline = dlt.pipeline("bench", folder, destination=destination, dataset_name="loaded")
         hints = {
