@@ -12,7 +12,8 @@ find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h PATH_SUFFIXES concurrent
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(distributary_engine STATIC ${sources})
-target_include_directories(distributary_engine PUBLIC ${PROJECT_SOURCE_DIR})
+compile_by_folder(distributary_engine)
+target_include_directories(distributary_engine PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_include_directories(distributary_engine SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} PRIVATE ${CONCURRENTQUEUE_INCLUDE_DIR})
 target_link_libraries(distributary_engine
   PUBLIC fmt::fmt

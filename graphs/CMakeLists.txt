@@ -4,10 +4,13 @@ pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp export/*.cpp)
 add_library(distributary_graphs STATIC ${sources})
+compile_by_folder(distributary_graphs)
+target_include_directories(distributary_graphs PUBLIC include)
 target_link_libraries(distributary_graphs PUBLIC distributary_engine PRIVATE distributary_stages PkgConfig::yaml_cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(distributary ${sources})
+compile_by_folder(distributary)
 target_compile_definitions(distributary PRIVATE DISTRIBUTARY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(distributary PRIVATE distributary_graphs CLI11::CLI11 spdlog::spdlog)
 install(TARGETS distributary)

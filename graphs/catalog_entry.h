@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/schema/fitted_schema.h"
 #include "engine/schema/outline.h"
 

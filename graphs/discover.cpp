@@ -92,7 +92,7 @@ class CatalogSink final : public Sink {
 
 }  // namespace
 
-Json discover(const std::vector<std::string>& inputs, InputFormat format, const RunControls& controls) {
+Json discover(const std::vector<InputItem>& inputs, InputFormat format, const RunControls& controls) {
   Job job;
   if (format != InputFormat::singer) read_bare_records(job, format, default_bare_stream, {});
   job.sink = std::make_unique<CatalogSink>(controls);

@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "distributary/inputs.h"
+#include "distributary/json.h"
 #include "engine/flow/job.h"
-#include "engine/json/json.h"
 
 namespace distributary {
 
 // `inputs` are as in RunRequest. Throws an Error at the first bad line.
-[[nodiscard]] Json discover(const std::vector<std::string>& inputs, InputFormat format, const RunControls& controls);
+[[nodiscard]] Json discover(const std::vector<InputItem>& inputs, InputFormat format, const RunControls& controls);
 
 }  // namespace distributary

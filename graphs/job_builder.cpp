@@ -7,7 +7,9 @@
 #include "engine/json/strings.h"
 #include "graphs/registry.h"
 #include "graphs/table_stages.h"
+#include "stages/custom/custom.h"
 #include "stages/infer_schema/infer_schema.h"
+#include "stages/singer_output/singer_output.h"
 
 namespace distributary {
 namespace {
@@ -21,7 +23,7 @@ std::vector<std::string> names_of(std::span<const Type> types) {
 }
 
 // An item is `NAME: {settings}`, or the name alone.
-void add_stage(Options& root, const Setting& item, Job& job) {
+void add_stage(Options& root, const Setting& item, const CustomStages& custom, Job& job) {
   if (!item.is_scalar() && (item.form != Setting::Form::map || item.children.size() != 1)) {
     root.refuse(
         {"each item of stages must be one stage, with its settings inside it",
@@ -32,15 +34,18 @@ void add_stage(Options& root, const Setting& item, Job& job) {
   const std::string& name = item.is_scalar() ? item.text : item.children[0].key;
   const std::string& place = item.is_scalar() ? item.place : item.children[0].key_place;
   const auto type = std::ranges::find(stage_types(), name, &StageType::name);
-  if (type == stage_types().end()) {
-    root.refuse({"unknown stage " + quote(name), suggest(name, names_of(stage_types())), place});
+  if (type == stage_types().end() && !custom.contains(name)) {
+    std::vector<std::string> known = names_of(stage_types());
+    for (const auto& [own_name, make] : custom) known.push_back(own_name);
+    root.refuse({"unknown stage " + quote(name), suggest(name, known), place});
     return;
   }
   Options& options = item.is_scalar() ? root.empty_section(place) : root.section(item.children[0]);
   const std::optional<std::vector<std::string>> streams = options.texts("streams");
   if (streams && streams->empty())
     options.refuse("streams", "\"streams\" is empty", "list some, or leave it out to mean all streams");
-  job.stages.push_back({type->make(options), name, place, streams.value_or(std::vector<std::string>())});
+  job.stages.push_back({type != stage_types().end() ? type->make(options) : make_custom(options, custom.at(name)), name,
+                        place, streams.value_or(std::vector<std::string>())});
   if (!job.stages.back().stage) return;
   for (const Rider& rider : job.stages.back().stage->riders()) {
     const auto make = std::ranges::find(stage_types(), rider.stage, &StageType::name)->make;
@@ -49,14 +54,14 @@ void add_stage(Options& root, const Setting& item, Job& job) {
   }
 }
 
-void read_stages(Options& root, Job& job) {
+void read_stages(Options& root, const CustomStages& custom, Job& job) {
   if (!root.has("stages")) return;
   const Setting& stages = *root.find("stages");
   if (stages.form != Setting::Form::list) {
     root.refuse("stages", "\"stages\" must be a list", "start each stage with a dash, as in `- flatten: {}`");
     return;
   }
-  for (const Setting& item : stages.children) add_stage(root, item, job);
+  for (const Setting& item : stages.children) add_stage(root, item, custom, job);
 }
 
 void infer_missing_schemas(Job& job, const std::vector<std::string>& keys) {
@@ -84,6 +89,11 @@ void read_input(Options& input, Job& job) {
 }
 
 void read_output(Options& output, OutputRequest request, Job& job) {
+  if (request.on_messages) {
+    output.excuse_other_keys();
+    job.sink = make_singer_output(output, request);
+    return;
+  }
   const std::optional<std::string> own_path = output.path("path");
   if (!request.path) request.path = own_path;
   const std::optional<size_t> type = output.index_in("type", names_of(output_types()));
@@ -99,11 +109,15 @@ void read_bare_records(Job& job, InputFormat format, std::string stream, const s
   infer_missing_schemas(job, keys);
 }
 
-Job build_job(const Setting& pipeline, const OutputRequest& output) {
+Job build_job(const Setting& pipeline, const OutputRequest& output, const CustomStages& custom) {
+  for (const StageType& type : stage_types()) {
+    if (custom.contains(std::string(type.name)))
+      throw Error::configuration({"a custom stage has the name of the stage " + quote(type.name), "rename it"});
+  }
   OptionsReader reader;
   Options& root = reader.open(pipeline);
   Job job;
-  read_stages(root, job);
+  read_stages(root, custom, job);
   read_output(root.section("output"), output, job);
   complete_table_stages(root, job);
   read_input(root.section("input"), job);

@@ -73,7 +73,7 @@ Setting stage_from(Options& config, std::string_view name,
   return stage;
 }
 
-bool flattens(Options& config) {
+bool asks_to_flatten(Options& config) {
   if (!config.flag("flattening_enabled").value_or(false)) return false;
   const int64_t depth = config.integer("flattening_max_depth", INT64_MIN).value_or(-1);
   if (depth == -1)
@@ -99,7 +99,7 @@ Setting mapper_pipeline(const std::vector<std::string>& configs) {
       config, "map",
       {{"stream_maps", "stream_maps"}, {"stream_map_config", "stream_map_config"}, {"faker_config", "faker_config"}}));
   put(stages.children[0].children[0], to_setting(Json::boolean(true), config.place()), "lazy");
-  if (flattens(config)) {
+  if (asks_to_flatten(config)) {
     stages.children.push_back(stage_from(config, "flatten",
                                          {{"flattening_max_depth", "max_depth"},
                                           {"flattening_separator", "separator"},

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "distributary/json.h"
 #include "engine/base/options.h"
-#include "engine/json/json.h"
 
 namespace distributary {
 

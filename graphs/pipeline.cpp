@@ -1,11 +1,18 @@
-#include "graphs/pipeline.h"
+#include "distributary/pipeline.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <tuple>
 #include <utility>
 
+#include "engine/base/limits.h"
 #include "engine/flow/replay.h"
 #include "engine/io/output_file.h"
+#include "engine/io/pipe_ends.h"
+#include "graphs/definition.h"
 #include "graphs/explain.h"
 #include "graphs/job_builder.h"
 #include "graphs/meltano.h"
@@ -14,30 +21,30 @@
 #include "stages/archive/archive.h"
 
 namespace distributary {
+namespace {
 
-Pipeline::Pipeline(Setting settings) : settings_(std::move(settings)) { std::ignore = build_job(settings_, {}); }
+// Lets go of whoever writes to a run's pipes, however the run ends.
+class PipeCloser {
+ public:
+  explicit PipeCloser(const std::vector<InputItem>& inputs) : inputs_(inputs) {}
+  PipeCloser(const PipeCloser&) = delete;
+  PipeCloser& operator=(const PipeCloser&) = delete;
+  ~PipeCloser() {
+    for (const InputItem& input : inputs_) {
+      if (const auto* pipe = std::get_if<Pipe>(&input)) pipe->ends().stop_reading();
+    }
+  }
 
-Pipeline Pipeline::parse(const std::string& text, const std::string& name) {
-  return Pipeline(parse_settings(text, name));
-}
+ private:
+  const std::vector<InputItem>& inputs_;
+};
 
-Pipeline Pipeline::load(const std::string& path) {
-  constexpr size_t largest_pipeline = size_t{16} << 20;
-  Pipeline pipeline = parse(read_settings_text(path, largest_pipeline), path);
-  pipeline.files_ = {path};
-  return pipeline;
-}
-
-Pipeline Pipeline::mapper(const std::vector<std::string>& configs) {
-  Pipeline pipeline(mapper_pipeline(configs));
-  pipeline.files_ = configs;
-  return pipeline;
-}
-
-std::unique_ptr<Source> Pipeline::open_inputs(const Job& job, const RunRequest& request, FileClaims& claims) const {
+std::unique_ptr<Source> open_inputs(const Pipeline::Definition& definition, const Job& job, const RunRequest& request,
+                                    FileClaims& claims) {
   // Inputs are claimed as they are named too, in case another is missing and the archive never opens.
-  for (const std::vector<std::string>* paths : {&files_, &request.inputs}) {
-    for (const std::string& path : *paths) claims.will_read(path);
+  for (const std::string& path : definition.files) claims.will_read(path);
+  for (const InputItem& input : request.inputs) {
+    if (const auto* path = std::get_if<std::string>(&input)) claims.will_read(*path);
   }
   for (const PlacedStage& placed : job.stages) {
     for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
@@ -45,31 +52,88 @@ std::unique_ptr<Source> Pipeline::open_inputs(const Job& job, const RunRequest& 
   return open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims);
 }
 
+void check_request(const RunRequest& request) {
+  const OutputRequest& output = request.output;
+  const std::array given{output.path.has_value(), !!output.on_messages, !!output.on_batch, !!output.on_table};
+  if (std::ranges::count(given, true) > 1) {
+    throw Error::configuration(
+        {"the run has more than one output", "set only one of path, on_messages, on_batch and on_table"});
+  }
+  if (request.controls.threads > max_threads || request.controls.chunk_bytes == 0) {
+    throw Error::configuration({fmt::format("a run needs at most {} threads, and chunks of some size", max_threads),
+                                "correct threads or chunk_bytes"});
+  }
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Definition definition) : definition_(std::make_shared<Definition>(std::move(definition))) {
+  std::ignore = build_job(definition_->settings, {}, definition_->custom);
+}
+
+Pipeline Pipeline::parse(const std::string& text, const std::string& name, CustomStages custom) {
+  return Pipeline({parse_settings(text, name), std::move(custom)});
+}
+
+Pipeline Pipeline::from_json(const Json& settings, const std::string& name, CustomStages custom) {
+  return Pipeline({settings_from(settings, name), std::move(custom)});
+}
+
+Pipeline Pipeline::load(const std::string& path, CustomStages custom) {
+  constexpr size_t largest_pipeline = size_t{16} << 20;
+  return Pipeline({parse_settings(read_settings_text(path, largest_pipeline), path), std::move(custom), {path}});
+}
+
+Pipeline Pipeline::mapper(const std::vector<std::string>& configs) {
+  return Pipeline({mapper_pipeline(configs), {}, configs});
+}
+
+Summary Pipeline::run(const RunRequest& request) const {
+  Summary summary;
+  run(request, summary);
+  return summary;
+}
+
 void Pipeline::run(const RunRequest& request, Summary& summary) const {
   const auto start = std::chrono::steady_clock::now();
+  const PipeCloser pipes(request.inputs);
+  check_request(request);
+  summary = {};
+  OutputRequest output = request.output;
+  // Tables pass STATE on from a thread of their own, while progress reads the summary.
+  std::optional<std::string> state;
+  output.on_state = [&](std::string_view value) {
+    state = value;
+    if (request.output.on_state) request.output.on_state(value);
+  };
   FileClaims claims;
-  const Job job = build_job(settings_, request.output);
-  const auto replay_inputs = [&] { replay(job, open_inputs(job, request, claims), claims, request.controls, summary); };
-  if (!request.summary_path) return replay_inputs();
+  const Job job = build_job(definition_->settings, output, definition_->custom);
 
-  claims.will_write(*request.summary_path, "the summary");
-  OutputFile summary_file(*request.summary_path);
-  const auto write_summary = [&](const Error* failure) {
-    summary_file.file().write(summary_json(summary, std::chrono::steady_clock::now() - start, failure).pretty());
-    summary_file.commit();
+  std::optional<OutputFile> summary_file;
+  if (request.summary_path) {
+    claims.will_write(*request.summary_path, "the summary");
+    summary_file.emplace(*request.summary_path);
+  }
+  const auto conclude = [&](const Error* failure) {
+    summary.state = state;
+    // After a conflict of paths, the summary's may be the very file that must be left alone.
+    if (!summary_file || claims.has_conflict()) return;
+    summary_file->file().write(summary_json(summary, std::chrono::steady_clock::now() - start, failure).pretty());
+    summary_file->commit();
   };
   try {
-    replay_inputs();
+    replay(job, open_inputs(*definition_, job, request, claims), claims, request.controls, summary);
   } catch (const Error& failure) {
-    // After a conflict of paths, the summary's may be the very file that must be left alone.
-    if (!claims.has_conflict()) clean_up_after(failure, request.controls, [&] { write_summary(&failure); });
+    clean_up_after(failure, request.controls, [&] { conclude(&failure); });
     throw;
   }
-  write_summary(nullptr);
+  conclude(nullptr);
 }
 
 std::string Pipeline::explain(const RunRequest& request) const {
-  Job job = build_job(settings_, request.output);
+  const PipeCloser pipes(request.inputs);
+  check_request(request);
+  Job job = build_job(definition_->settings, request.output, definition_->custom);
   if (request.inputs.empty()) return explain_graph(job);
   StreamSchemas schemas;
   job.sink = make_schema_collector(*job.sink, schemas);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/base/unicode.h"
+#include "engine/json/settings_json.h"
 #include "engine/json/strings.h"
 
 namespace distributary {
@@ -28,6 +29,33 @@ std::string with_newlines(std::string text) {
     if (text[at + 1] != '\n' && text[at + 1] != '\0') text[at] = '\n';
   }
   return text;
+}
+
+std::string expand(std::string_view text, const std::string& place, std::vector<Problem>& problems) {
+  std::string expanded;
+  for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
+    const size_t close = text.find('}', open);
+    if (close == std::string_view::npos) break;
+    expanded += text.substr(0, open);
+    const std::string variable(text.substr(open + 2, close - open - 2));
+    if (open != 0 && text[open - 1] == '$') {
+      expanded += '{' + variable + '}';
+    } else if (const char* value = secure_getenv(variable.c_str())) {
+      expanded += value;
+    } else {
+      problems.push_back({fmt::format("the environment variable {} is not set", variable),
+                          fmt::format("set it, or write $${{{}}} for the text itself", variable), place});
+    }
+    text.remove_prefix(close + 1);
+  }
+  expanded += text;
+  if (!is_utf8(expanded)) problems.push_back({"this value is not valid UTF-8", "save the file as UTF-8", place});
+  return expanded;
+}
+
+void expand_all(Setting& setting, std::vector<Problem>& problems) {
+  setting.text = expand(setting.text, setting.place, problems);
+  for (Setting& child : setting.children) expand_all(child, problems);
 }
 
 class Converter {
@@ -53,7 +81,7 @@ class Converter {
     }
     if (node.IsScalar()) {
       setting.form = node.Tag() == "?" ? Setting::Form::plain : Setting::Form::quoted;
-      setting.text = expand(node.Scalar(), setting.place);
+      setting.text = expand(node.Scalar(), setting.place, problems_);
     } else if (node.IsSequence()) {
       setting.form = Setting::Form::list;
       for (const YAML::Node& item : node) setting.children.push_back(convert(item, depth + 1));
@@ -87,28 +115,6 @@ class Converter {
     }
   }
 
-  std::string expand(std::string_view text, const std::string& place) {
-    std::string expanded;
-    for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
-      const size_t close = text.find('}', open);
-      if (close == std::string_view::npos) break;
-      expanded += text.substr(0, open);
-      const std::string variable(text.substr(open + 2, close - open - 2));
-      if (open != 0 && text[open - 1] == '$') {
-        expanded += '{' + variable + '}';
-      } else if (const char* value = secure_getenv(variable.c_str())) {
-        expanded += value;
-      } else {
-        problems_.push_back({fmt::format("the environment variable {} is not set", variable),
-                             fmt::format("set it, or write $${{{}}} for the text itself", variable), place});
-      }
-      text.remove_prefix(close + 1);
-    }
-    expanded += text;
-    if (!is_utf8(expanded)) problems_.push_back({"this value is not valid UTF-8", "save the file as UTF-8", place});
-    return expanded;
-  }
-
   const std::string& name_;
   size_t nodes_ = 0;
   size_t text_bytes_ = 0;
@@ -116,6 +122,14 @@ class Converter {
 };
 
 }  // namespace
+
+Setting settings_from(const Json& json, const std::string& name) {
+  Setting setting = to_setting(json, name);
+  std::vector<Problem> problems;
+  expand_all(setting, problems);
+  if (!problems.empty()) throw Error(Error::Blame::configuration, std::move(problems));
+  return setting;
+}
 
 Setting parse_settings(const std::string& text, const std::string& name) {
   std::vector<YAML::Node> documents;

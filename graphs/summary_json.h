@@ -2,9 +2,9 @@
 
 #include <chrono>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
+#include "distributary/json.h"
 #include "engine/flow/job.h"
-#include "engine/json/json.h"
 
 namespace distributary {
 

@@ -1,8 +1,9 @@
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 #include <fmt/core.h>
 
 #include <cerrno>
+#include <charconv>
 #include <system_error>
 #include <utility>
 
@@ -33,6 +34,18 @@ std::string remedy_for(int code) {
 }
 
 }  // namespace
+
+Position Problem::position() const {
+  Position position{place};
+  for (int part = 0; part < 2; ++part) {
+    const size_t colon = position.file.find_last_not_of("0123456789");
+    if (colon == std::string::npos || colon + 1 == position.file.size() || position.file[colon] != ':') break;
+    position.column = position.line;
+    std::from_chars(position.file.data() + colon + 1, position.file.data() + position.file.size(), position.line);
+    position.file.resize(colon);
+  }
+  return position;
+}
 
 std::string Problem::render(std::string_view severity) const {
   std::string text = fmt::format("{}: {}: {}", place.empty() ? "distributary" : place, severity, cause);

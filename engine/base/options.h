@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 namespace distributary {
 
@@ -33,6 +33,7 @@ class OptionsReader;
 class Options {
  public:
   [[nodiscard]] const std::string& place() const { return map_->place; }
+  [[nodiscard]] const Setting& all() const { return *map_; }
   // The raw node, null included. Asking for a key is what makes it known.
   const Setting* find(std::string_view key);
   bool has(std::string_view key);

@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "distributary/json.h"
 #include "engine/flow/run_state.h"
-#include "engine/json/json.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/sink.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 

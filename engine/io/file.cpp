@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 namespace distributary {
 namespace {

@@ -18,6 +18,7 @@ class File {
   File(const std::string& path, int flags, mode_t mode = 0666, const std::string& name = {});
   // A second handle on a descriptor such as stdin, which stays open.
   static File borrow(int descriptor, std::string name);
+  static File adopt(int descriptor, std::string name) { return {descriptor, std::move(name)}; }
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   ~File();

@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/io/output_file.h"
 
 namespace distributary {

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <random>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 namespace distributary {
 

@@ -46,11 +46,13 @@ void compress_zstd(std::string_view block, Buffer& out) {
 
 }  // namespace
 
-StreamWriter::StreamWriter(const std::string& path) : output_(path) {
+StreamWriter::StreamWriter(const std::string& path) {
   const std::string lower = to_lower(path);
   if (lower.ends_with(".gz")) compress_ = compress_gzip;
   if (lower.ends_with(".zst")) compress_ = compress_zstd;
-  output_.file().widen_pipe();
+  const File& file = output_.emplace(path).file();
+  file.widen_pipe();
+  send_ = [&file](std::string_view bytes) { file.write(bytes); };
 }
 
 void StreamWriter::write(std::string_view bytes) {
@@ -64,13 +66,13 @@ void StreamWriter::write(std::string_view bytes) {
     if (pending_.size() >= block_bytes) flush();
   } else {
     flush();
-    output_.file().write(bytes);
+    send_(bytes);
   }
 }
 
 void StreamWriter::flush() {
-  if (compress_ != nullptr) return;
-  output_.file().write(pending_.view());
+  if (compress_ != nullptr || pending_.size() == 0) return;
+  send_(pending_.view());
   pending_.clear();
 }
 
@@ -85,7 +87,7 @@ void StreamWriter::compress_pending(bool to_the_end) {
       compress_(pending_.view().substr(block * block_bytes, block_bytes), blocks_[block]);
     });
   });
-  for (const Buffer& block : blocks_) output_.file().write(block.view());
+  for (const Buffer& block : blocks_) send_(block.view());
   const size_t rest = to_the_end ? 0 : pending_.size() % block_bytes;
   std::memmove(pending_.data(), pending_.end() - rest, rest);
   pending_.end_at(pending_.data() + rest);
@@ -94,7 +96,7 @@ void StreamWriter::compress_pending(bool to_the_end) {
 void StreamWriter::commit() {
   if (compress_ != nullptr) compress_pending(true);
   flush();
-  output_.commit();
+  if (output_) output_->commit();
 }
 
 }  // namespace distributary

@@ -1,13 +1,17 @@
-#include "engine/json/json.h"
+#include "distributary/json.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "engine/base/buffer.h"
 #include "engine/base/unicode.h"
 #include "engine/json/scanner.h"
 #include "engine/json/strings.h"
+#include "engine/json/writer.h"
 
 namespace distributary {
 
@@ -30,6 +34,8 @@ class JsonBuilder {
  private:
   std::string scratch_;
 };
+
+Json to_json(const Cell& value) { return JsonBuilder().build(value); }
 
 namespace {
 
@@ -82,6 +88,12 @@ Json::Json(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
 Json::Json(std::string text) : Json(Kind::string, std::move(text)) {}
 Json::Json(std::string_view text) : Json(std::string(text)) {}
 Json::Json(const char* text) : Json(std::string(text)) {}
+
+Json::Json(double value) {
+  if (!std::isfinite(value)) return;
+  *this = number(fmt::format("{}", value));
+  if (text_.find_first_of(".e") == std::string::npos) text_ += ".0";
+}
 
 Json Json::boolean(bool value) { return {Kind::boolean, value ? "true" : "false"}; }
 Json Json::integer(uint64_t value) { return {Kind::integer, std::to_string(value)}; }

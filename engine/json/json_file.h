@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 
 namespace distributary {
 

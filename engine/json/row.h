@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "distributary/kind.h"
 #include "engine/json/field.h"
-#include "engine/json/kind.h"
 
 namespace distributary {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "distributary/json.h"
 #include "engine/base/options.h"
-#include "engine/json/json.h"
 
 namespace distributary {
 

@@ -1,11 +1,13 @@
 // Writes cells as JSON. A value that no stage has edited is copied from the input as it stands.
 #pragma once
 
+#include "distributary/json.h"
 #include "engine/base/buffer.h"
 #include "engine/json/row.h"
 
 namespace distributary {
 
+[[nodiscard]] Json to_json(const Cell& value);
 // Writes `,"name":value` for each member of `object`.
 void write_members(const Cell& object, Buffer& out);
 

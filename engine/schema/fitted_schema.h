@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/schema/schema.h"
 
 namespace distributary {

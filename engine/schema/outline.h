@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/json/path.h"
 
 namespace distributary {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/json/json.h"
-#include "engine/json/kind.h"
+#include "distributary/json.h"
+#include "distributary/kind.h"
 #include "engine/json/path.h"
 
 namespace distributary {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/json/path.h"
 #include "engine/schema/schema.h"
 

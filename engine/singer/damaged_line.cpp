@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "distributary/json.h"
 #include "engine/base/limits.h"
 #include "engine/base/unicode.h"
-#include "engine/json/json.h"
 
 namespace distributary {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/json/scanner.h"
 #include "engine/singer/message_reader.h"
 

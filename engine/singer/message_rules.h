@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "engine/base/error.h"
-#include "engine/json/json.h"
+#include "distributary/error.h"
+#include "distributary/json.h"
 #include "engine/json/row.h"
 #include "engine/singer/message_reader.h"
 #include "engine/stage/chunk.h"

@@ -13,9 +13,9 @@
 #include <variant>
 #include <vector>
 
+#include "distributary/error.h"
+#include "distributary/json.h"
 #include "engine/base/buffer.h"
-#include "engine/base/error.h"
-#include "engine/json/json.h"
 #include "engine/stage/ledger.h"
 #include "engine/stage/stream.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/stage/stream.h"
 
 namespace distributary {

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "distributary/error.h"
 #include "engine/base/arena.h"
-#include "engine/base/error.h"
 #include "engine/json/row.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/stream.h"

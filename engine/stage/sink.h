@@ -6,12 +6,12 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "distributary/json.h"
+#include "distributary/run.h"
 #include "engine/io/file_claims.h"
-#include "engine/json/json.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/lineage.h"
 #include "engine/stage/record.h"
@@ -20,14 +20,6 @@
 namespace distributary {
 
 class TableStore;
-struct Summary;
-
-// What the command line says about the output.
-struct OutputRequest {
-  std::optional<std::string> path = {};  // Overrides output.path.
-  bool reload = false;                   // Tables take what they have had before.
-  std::optional<std::string> load_id = {};
-};
 
 // For a sink that only wants schemas and counts.
 struct DiscardRecord final : Step {

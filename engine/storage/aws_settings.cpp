@@ -4,8 +4,8 @@
 
 #include <charconv>
 
+#include "distributary/error.h"
 #include "engine/base/environment.h"
-#include "engine/base/error.h"
 #include "engine/io/profile_file.h"
 #include "engine/storage/retry.h"
 #include "engine/storage/url.h"

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 namespace distributary {
 namespace {

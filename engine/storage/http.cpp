@@ -10,8 +10,8 @@
 #include <new>
 #include <vector>
 
+#include "distributary/error.h"
 #include "engine/base/environment.h"
-#include "engine/base/error.h"
 #include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 #include "engine/storage/curl_library.h"

@@ -13,7 +13,7 @@
 #include <random>
 #include <set>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/io/file.h"
 
 namespace distributary {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/storage/http.h"
 #include "engine/storage/url.h"
 

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <utility>
 
-#include "engine/io/output_file.h"
 #include "engine/table/skipping.h"
 
 namespace distributary {
@@ -55,7 +54,8 @@ void Loader::load(Batch& batch) {
   for (const Mark& mark : store_.take_marks()) progress_.learn(mark);
   for (const Reach& reach : batch.reaches) progress_.learn_own(*reach.track, reach.mark);
   if (!batch.tables.empty()) commit_all(batch);
-  if (!batch.states.empty()) OutputFile("-").file().write(batch.states);
+  for (std::string_view rest = batch.states; !rest.empty(); rest.remove_prefix(rest.find('\n') + 1))
+    on_state_(rest.substr(0, rest.find('\n')));
 }
 
 void Loader::commit_all(Batch& batch) {

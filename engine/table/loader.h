@@ -1,5 +1,5 @@
 // Commits batches to a store, one after another, while the next is being gathered. It leaves out what a table's marks
-// say that it has, and prints a batch's STATE values once all its tables have committed.
+// say that it has, and passes on a batch's STATE values once all its tables have committed.
 //
 // Threads: called by the emitter; it starts its own, as they mostly wait for the destination.
 #pragma once
@@ -13,6 +13,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "distributary/run.h"
 #include "engine/table/batch.h"
 #include "engine/table/progress.h"
 #include "engine/table/store.h"
@@ -26,7 +27,8 @@ class Loader {
     uint64_t already_loaded = 0;
   };
 
-  Loader(TableStore& store, Progress& progress, bool reload) : store_(store), progress_(progress), reload_(reload) {}
+  Loader(TableStore& store, Progress& progress, const OutputRequest& request)
+      : store_(store), progress_(progress), reload_(request.reload), on_state_(request.on_state) {}
 
   // Each of these throws the failure of the batch before.
   [[nodiscard]] bool is_idle();
@@ -47,6 +49,7 @@ class Loader {
   TableStore& store_;
   Progress& progress_;
   bool reload_;
+  OutputRequest::Text on_state_;
   std::vector<std::unique_ptr<TableWriter>> writers_;
   std::mutex mutex_;
   std::unordered_map<std::string, Unwritten> unwritten_;

@@ -12,9 +12,9 @@
 #include <string>
 #include <vector>
 
+#include "distributary/error.h"
 #include "engine/base/arena.h"
 #include "engine/base/buffer.h"
-#include "engine/base/error.h"
 #include "engine/stage/lineage.h"
 #include "engine/table/changes.h"
 #include "engine/table/mark.h"

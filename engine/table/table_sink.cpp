@@ -35,7 +35,7 @@ class TableSink final : public Sink {
         interval_(interval),
         has_load_id_(request.load_id.has_value()),
         batcher_(progress_, request.load_id, erases),
-        loader_(*store_, progress_, request.reload) {}
+        loader_(*store_, progress_, request) {}
 
   [[nodiscard]] std::string describe() const override {
     const std::optional<LoadMode> mode = store_->mode;

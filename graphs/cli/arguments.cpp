@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "engine/base/limits.h"
 #include "engine/base/names.h"
 #include "engine/base/unicode.h"
 #include "graphs/meltano.h"
@@ -46,7 +47,7 @@ CLI::App* add_command(CLI::App& app, Arguments& arguments, Arguments::Command co
 
 void add_schedule_options(CLI::App& command, RunRequest& request) {
   command.add_option("--threads", request.controls.threads, "Threads to use; one for each core by default")
-      ->check(CLI::Range(1, 1024).description(""))
+      ->check(CLI::Range(size_t{1}, max_threads).description(""))
       ->type_name("N");
   command
       .add_option("--chunk-size", request.controls.chunk_bytes,
@@ -55,8 +56,13 @@ void add_schedule_options(CLI::App& command, RunRequest& request) {
       ->type_name("BYTES");
 }
 
+CLI::Option* add_inputs(CLI::App& command, const char* name, RunRequest& request, const char* about) {
+  const auto take = [&](const std::vector<std::string>& paths) { request.inputs.assign(paths.begin(), paths.end()); };
+  return command.add_option_function<std::vector<std::string>>(name, take, about);
+}
+
 void add_reading_options(CLI::App& command, RunRequest& request, const char* about_inputs) {
-  command.add_option("INPUT", request.inputs, about_inputs)->type_name("PATH");
+  add_inputs(command, "INPUT", request, about_inputs)->type_name("PATH");
   add_schedule_options(command, request);
 }
 
@@ -126,7 +132,7 @@ void add_mapper_options(CLI::App& app, Arguments& arguments, About& about) {
   CLI::Option* config = app.add_option("--config", arguments.configs,
                                        "Act as a Meltano mapper with this JSON config, or ENV; repeatable");
   config->type_name("FILE")->allow_extra_args(false);
-  app.add_option("--input", arguments.request.inputs, "The mapper reads this instead of stdin")
+  add_inputs(app, "--input", arguments.request, "The mapper reads this instead of stdin")
       ->type_name("PATH")
       ->needs(config);
   add_schedule_options(app, arguments.request);

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "distributary/pipeline.h"
+#include "engine/stage/source.h"
 #include "graphs/export/export.h"
-#include "graphs/pipeline.h"
 
 namespace distributary {
 

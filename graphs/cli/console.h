@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/flow/job.h"
 
 namespace distributary {

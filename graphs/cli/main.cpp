@@ -4,12 +4,12 @@
 #include <new>
 #include <string>
 
+#include "distributary/pipeline.h"
 #include "engine/io/output_file.h"
 #include "graphs/cli/arguments.h"
 #include "graphs/cli/console.h"
 #include "graphs/cli/signals.h"
 #include "graphs/discover.h"
-#include "graphs/pipeline.h"
 
 namespace distributary {
 namespace {
@@ -24,14 +24,15 @@ void connect(RunControls& controls, Console& console) {
   controls.progress = [&](const Summary& summary) { console.show_progress(summary); };
 }
 
-void say_if_reading_terminal(const RunRequest& request, Console& console) {
-  if (request.inputs.empty() && isatty(STDIN_FILENO) == 1)
-    console.say("No input was named, so reading the terminal. Ctrl-D ends it.");
+void default_to_stdin(RunRequest& request, Console& console) {
+  if (!request.inputs.empty()) return;
+  request.inputs = {"-"};
+  if (isatty(STDIN_FILENO) == 1) console.say("No input was named, so reading the terminal. Ctrl-D ends it.");
 }
 
 void print_catalog(RunRequest& request, InputFormat format, Console& console) {
   connect(request.controls, console);
-  say_if_reading_terminal(request, console);
+  default_to_stdin(request, console);
   const Json catalog = discover(request.inputs, format, request.controls);
   console.clear_progress();
   print(catalog.pretty());
@@ -57,10 +58,10 @@ void execute(Arguments arguments, Console& console) {
     console.clear_progress();
     return print(explanation);
   }
-  say_if_reading_terminal(request, console);
-  Summary summary;
-  pipeline.run(request, summary);
-  console.show_result(summary);
+  default_to_stdin(request, console);
+  request.output.stdout_by_default = true;
+  request.output.on_state = [](std::string_view value) { print(std::string(value) + '\n'); };
+  console.show_result(pipeline.run(request));
 }
 
 int run_command(int count, const char* const* words) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/error.h"
-#include "engine/json/json.h"
+#include "distributary/error.h"
+#include "distributary/json.h"
 
 namespace distributary {
 

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
+#include "distributary/json.h"
 #include "engine/io/file.h"
-#include "engine/json/json.h"
 #include "engine/json/strings.h"
 
 namespace distributary {

@@ -5,8 +5,8 @@
 
 #include <utility>
 
+#include "distributary/error.h"
 #include "engine/base/environment.h"
-#include "engine/base/error.h"
 #include "engine/io/file.h"
 #include "engine/storage/retry.h"
 #include "graphs/export/plain_yaml.h"

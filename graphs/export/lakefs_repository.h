@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/storage/http.h"
 #include "engine/storage/url.h"
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "graphs/export/plain_yaml.h"

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 namespace distributary {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/hash.h"
 #include "engine/json/strings.h"
 #include "engine/storage/url.h"

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "stages/delta/log.h"
 
 namespace distributary {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "graphs/export/table_source.h"
 
 namespace distributary {

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/storage/object_store.h"
 #include "graphs/export/relocation.h"
 #include "graphs/export/source_log.h"

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "graphs/export/table_source.h"
 
 namespace distributary {

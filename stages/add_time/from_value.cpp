@@ -15,7 +15,7 @@ enum class Mode : uint8_t { fixed_time, incremental_time, upload_time };
 const std::vector<std::string> mode_names{"fixed_time", "incremental_time", "upload_time"};
 
 // Record i of a stream gets `first` plus (i mod `seconds`) seconds.
-struct Settings {
+struct ValueSettings {
   TimeColumn column;
   Mode mode;
   Instant first;
@@ -24,7 +24,7 @@ struct Settings {
 
 class FromValueStep final : public Step {
  public:
-  FromValueStep(const Settings& settings, const CountLedger& counts, const Binding& binding)
+  FromValueStep(const ValueSettings& settings, const CountLedger& counts, const Binding& binding)
       : settings_(settings), counts_(counts), appender_(settings.column, binding) {}
 
   [[nodiscard]] const SchemaPtr& schema() const { return appender_.schema(); }
@@ -46,7 +46,7 @@ class FromValueStep final : public Step {
   }
 
  private:
-  const Settings& settings_;
+  const ValueSettings& settings_;
   const CountLedger& counts_;
   ColumnAppender appender_;
   const Route* counted_route_ = nullptr;
@@ -56,7 +56,7 @@ class FromValueStep final : public Step {
 
 class FromValue final : public Stage {
  public:
-  explicit FromValue(Settings settings) : settings_(std::move(settings)) {}
+  explicit FromValue(ValueSettings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] std::string describe() const override {
     Arena text;
@@ -73,7 +73,7 @@ class FromValue final : public Stage {
   Ledger* ledger() override { return settings_.seconds > 1 ? &counts_ : nullptr; }
 
  private:
-  Settings settings_;
+  ValueSettings settings_;
   CountLedger counts_;
 };
 
@@ -131,7 +131,7 @@ std::unique_ptr<Stage> make_time_from_value(TimeColumn column, Options& block) {
   if (!first || !last) return nullptr;
   if (*last < *first) block.refuse("from", R"("from" is later than "to")", "swap them");
   const int64_t seconds = last->seconds - first->seconds + (last->nanos < first->nanos ? 0 : 1);
-  return std::make_unique<FromValue>(Settings{std::move(column), mode, *first, static_cast<uint64_t>(seconds)});
+  return std::make_unique<FromValue>(ValueSettings{std::move(column), mode, *first, static_cast<uint64_t>(seconds)});
 }
 
 }  // namespace distributary

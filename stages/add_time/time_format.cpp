@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/time_text.h"
 
 namespace distributary {

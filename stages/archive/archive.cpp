@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "engine/io/pipe_ends.h"
 #include "stages/archive/decoder.h"
 #include "stages/archive/document_reader.h"
 #include "stages/archive/input_paths.h"
@@ -32,7 +33,7 @@ class Archive final : public Source {
       : files_(std::move(files)), format_(format), chunk_bytes_(chunk_bytes), claims_(claims) {
     if (claims == nullptr) return;
     for (const InputFile& file : files_) {
-      if (!file.in_s3) claims->will_read(file.path);
+      if (file.is_local()) claims->will_read(file.path);
     }
   }
 
@@ -47,9 +48,12 @@ class Archive final : public Source {
 
   [[nodiscard]] std::optional<uint64_t> total_bytes() const override {
     uint64_t total = 0;
-    for (const auto& [path, in_s3] : files_) {
+    for (const auto& [path, in_s3, in_memory, pipe] : files_) {
+      if (pipe) return std::nullopt;
       std::error_code not_a_file;
-      total += in_s3 ? in_s3->size : std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, not_a_file);
+      total += in_s3       ? in_s3->size
+               : in_memory ? in_memory->size()
+                           : std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, not_a_file);
       if (not_a_file) return std::nullopt;
     }
     return total;
@@ -70,6 +74,11 @@ class Archive final : public Source {
     };
     const auto read_in_order = format_ == InputFormat::json ? make_document_reader : make_line_reader;
     if (input.in_s3) return read_in_order(stream_from_s3(*input.in_s3), std::move(reopen), chunk_bytes_);
+    if (input.in_memory) return read_in_order(stream_memory(*input.in_memory, input.path), nullptr, chunk_bytes_);
+    if (input.pipe) {
+      return read_in_order(stream_file(File::borrow(input.pipe->ends().reading.descriptor(), input.path)), nullptr,
+                           chunk_bytes_);
+    }
     // Opening a named pipe would otherwise wait for its writer, with earlier chunks held up.
     File file = input.path == "-" ? File::borrow(STDIN_FILENO, "stdin") : File(input.path, O_RDONLY | O_NONBLOCK);
     if (input.path == "-" || !S_ISREG(file.status().st_mode)) reopen = nullptr;
@@ -88,10 +97,9 @@ class Archive final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_archive(const std::vector<std::string>& arguments, InputFormat format, size_t chunk_bytes,
+std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format, size_t chunk_bytes,
                                      FileClaims& claims) {
-  return std::make_unique<Archive>(arguments.empty() ? std::vector<InputFile>{{"-"}} : expand_inputs(arguments), format,
-                                   chunk_bytes, &claims);
+  return std::make_unique<Archive>(expand_inputs(items), format, chunk_bytes, &claims);
 }
 
 }  // namespace distributary

@@ -1,4 +1,4 @@
-// The source: files, folders, globs and stdin, local or in S3, plain or compressed, read in order as one archive.
+// The source: files, local or in S3, memory and pipes, plain or compressed, read in order as one archive.
 #pragma once
 
 #include <cstddef>
@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "distributary/inputs.h"
 #include "engine/io/file_claims.h"
 #include "engine/stage/source.h"
 
 namespace distributary {
 
-// No arguments means stdin. Files are listed now, and opened when their turn comes.
-[[nodiscard]] std::unique_ptr<Source> open_archive(const std::vector<std::string>& arguments, InputFormat format,
+// Files are listed now, and opened when their turn comes.
+[[nodiscard]] std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format,
                                                    size_t chunk_bytes, FileClaims& claims);
 
 }  // namespace distributary

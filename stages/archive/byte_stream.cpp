@@ -19,7 +19,28 @@ class FileStream final : public ByteStream {
   File file_;
 };
 
+class MemoryStream final : public ByteStream {
+ public:
+  MemoryStream(std::string_view bytes, std::string name) : rest_(bytes), name_(std::move(name)) {}
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] bool readable_by(std::chrono::steady_clock::time_point /*deadline*/) override { return true; }
+  size_t read(char* into, size_t count) override {
+    count = rest_.copy(into, count);
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+  std::string name_;
+};
+
 }  // namespace
+
+std::unique_ptr<ByteStream> stream_memory(std::string_view bytes, std::string name) {
+  return std::make_unique<MemoryStream>(bytes, std::move(name));
+}
 
 std::unique_ptr<ByteStream> stream_file(File file) { return std::make_unique<FileStream>(std::move(file)); }
 

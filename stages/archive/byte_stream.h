@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "engine/io/file.h"
 
@@ -21,5 +22,6 @@ class ByteStream {
 };
 
 [[nodiscard]] std::unique_ptr<ByteStream> stream_file(File file);
+[[nodiscard]] std::unique_ptr<ByteStream> stream_memory(std::string_view bytes, std::string name);
 
 }  // namespace distributary

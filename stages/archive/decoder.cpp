@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 namespace distributary {
 namespace {

@@ -6,7 +6,7 @@
 #include <bit>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/limits.h"
 #include "engine/json/scanner.h"
 #include "engine/json/vector16.h"

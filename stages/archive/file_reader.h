@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/limits.h"
 #include "engine/stage/chunk.h"
 

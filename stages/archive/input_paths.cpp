@@ -4,16 +4,15 @@
 #include <filesystem>
 #include <set>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/names.h"
+#include "engine/io/pipe_ends.h"
 #include "stages/archive/s3_inputs.h"
 
 namespace distributary {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_hidden(const fs::path& name) { return name.native().starts_with('.'); }
 
 bool is_folder(const fs::path& path) {
   std::error_code unreadable;  // Then it is taken for a file, and opening it will say what is wrong.
@@ -96,9 +95,19 @@ std::set<std::string> find_local_inputs(const std::string& argument) {
 
 }  // namespace
 
-std::vector<InputFile> expand_inputs(const std::vector<std::string>& arguments) {
+std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items) {
+  if (items.empty()) throw Error::configuration({"the list of inputs is empty", "name a file, or `-` for stdin"});
   std::vector<InputFile> files;
-  for (const std::string& argument : arguments) {
+  for (const InputItem& item : items) {
+    if (const auto* memory = std::get_if<Memory>(&item)) {
+      files.push_back({.path = memory->name, .in_memory = memory->bytes});
+      continue;
+    }
+    if (const auto* pipe = std::get_if<Pipe>(&item)) {
+      files.push_back({.path = pipe->ends().reading.name(), .pipe = *pipe});
+      continue;
+    }
+    const auto& argument = std::get<std::string>(item);
     const size_t before = files.size();
     if (is_in_s3(argument)) {
       for (const S3Object& object : find_s3_inputs(argument)) files.push_back({object.location, object});

@@ -1,4 +1,5 @@
 #include "stages/archive/s3_inputs.h"
+#include "stages/archive/input_paths.h"
 
 #include <algorithm>
 #include <charconv>
@@ -17,8 +18,6 @@ std::vector<std::string> parts_of(const std::string& key) {
   const std::filesystem::path path = without_final_slashes(key);
   return {path.begin(), path.end()};
 }
-
-bool is_hidden(const std::string& name) { return name.starts_with('.'); }
 
 // Whether the pattern matches the key, or a folder in which the key is not hidden.
 bool covers(Parts pattern, Parts key) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/table/store.h"
 
 namespace distributary::delta {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "engine/base/error.h"
-#include "engine/json/json.h"
+#include "distributary/error.h"
+#include "distributary/json.h"
 
 namespace distributary::delta {
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/time_text.h"
 #include "stages/delta/parquet.h"
 

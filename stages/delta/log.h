@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 
 namespace distributary::delta {
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/table/mark.h"
 
 namespace distributary::delta {

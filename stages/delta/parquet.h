@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
-#include "engine/json/json.h"
+#include "distributary/error.h"
+#include "distributary/json.h"
 #include "engine/table/table.h"
 
 namespace distributary::delta {

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/time_text.h"
 #include "stages/delta/log.h"
 #include "stages/delta/marks.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/storage/object_store.h"
 
 namespace distributary::delta {

@@ -10,7 +10,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "engine/json/kind.h"
+#include "distributary/kind.h"
 #include "engine/schema/schema.h"
 #include "stages/flatten/flat_names.h"
 

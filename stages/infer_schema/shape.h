@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/json/row.h"
 #include "stages/infer_schema/covered_fields.h"
 

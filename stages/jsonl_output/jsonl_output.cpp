@@ -118,7 +118,7 @@ class EncodeLine final : public Step {
 
 class JsonlOutput final : public Sink {
  public:
-  explicit JsonlOutput(std::string path) : path_(std::move(path)) {}
+  explicit JsonlOutput(const OutputRequest& request) : path_(request.path.value_or("")), on_state_(request.on_state) {}
 
   [[nodiscard]] std::string describe() const override {
     return fmt::format("STREAM.jsonl and STREAM.schema.json in {}", path_.empty() ? "the folder given with -o" : path_);
@@ -179,7 +179,7 @@ class JsonlOutput final : public Sink {
     }
     const std::optional<Json> state = Json::parse(last_state_);
     folder_->commit(state.has_value());
-    if (state) OutputFile("-").file().write((*state)["value"].dump() + '\n');
+    if (state) on_state_((*state)["value"].dump());
   }
 
  private:
@@ -190,6 +190,7 @@ class JsonlOutput final : public Sink {
   };
 
   std::string path_;
+  OutputRequest::Text on_state_;
   FileClaims* claims_ = nullptr;
   std::unique_ptr<StagedFolder> folder_;
   std::deque<StreamFiles> streams_;
@@ -200,7 +201,7 @@ class JsonlOutput final : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> make_jsonl_output(Options& /*options*/, const OutputRequest& request) {
-  return std::make_unique<JsonlOutput>(request.path.value_or(""));
+  return std::make_unique<JsonlOutput>(request);
 }
 
 }  // namespace distributary

@@ -7,8 +7,8 @@
 #include <limits>
 #include <optional>
 
+#include "distributary/json.h"
 #include "engine/json/decimal.h"
-#include "engine/json/json.h"
 
 namespace distributary {
 namespace {

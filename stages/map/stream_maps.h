@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "distributary/json.h"
 #include "engine/base/options.h"
-#include "engine/json/json.h"
 #include "stages/map/expression/syntax.h"
 
 namespace distributary {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "distributary/json.h"
 #include "engine/base/hash.h"
-#include "engine/json/json.h"
 #include "engine/json/strings.h"
 #include "engine/schema/schema.h"
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 
 struct pg_conn;
 struct pg_result;

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/json/path.h"
 #include "engine/schema/outline.h"
 #include "engine/schema/schema.h"

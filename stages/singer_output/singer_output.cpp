@@ -36,7 +36,7 @@ class EncodeRecord final : public Step {
 
 class SingerOutput final : public Sink {
  public:
-  explicit SingerOutput(std::string path) : path_(std::move(path)) {}
+  explicit SingerOutput(OutputRequest request) : request_(std::move(request)), path_(request_.path.value_or("-")) {}
 
   [[nodiscard]] std::string describe() const override {
     return "Singer messages to " + (is_standard_stream(path_) ? "stdout" : path_);
@@ -51,6 +51,14 @@ class SingerOutput final : public Sink {
   }
 
   void start(FileClaims& claims) override {
+    if (request_.on_messages) {
+      writer_ = std::make_unique<StreamWriter>(request_.on_messages);
+      return;
+    }
+    if (!request_.path && !request_.stdout_by_default) {
+      throw Error::configuration(
+          {"the Singer messages have nowhere to go", "give the output a path, `-` for stdout, or set on_messages"});
+    }
     claims.will_write(path_, "the output");
     writer_ = std::make_unique<StreamWriter>(path_);
   }
@@ -77,6 +85,7 @@ class SingerOutput final : public Sink {
   void commit() override { writer_->commit(); }
 
  private:
+  OutputRequest request_;
   std::string path_;
   std::unique_ptr<StreamWriter> writer_;
   size_t written_ = 0;  // Of the current chunk.
@@ -85,7 +94,7 @@ class SingerOutput final : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> make_singer_output(Options& /*options*/, const OutputRequest& request) {
-  return std::make_unique<SingerOutput>(request.path.value_or("-"));
+  return std::make_unique<SingerOutput>(request);
 }
 
 }  // namespace distributary

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 
 namespace distributary {
 

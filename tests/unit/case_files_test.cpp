@@ -9,7 +9,8 @@
 #include <sstream>
 #include <string>
 
-#include "graphs/pipeline.h"
+#include "distributary/pipeline.h"
+#include "engine/io/output_file.h"
 #include "tests/unit/files.h"
 
 namespace distributary::testing {
@@ -57,9 +58,11 @@ std::string replay(const std::map<std::string, std::string>& given, size_t threa
   RunRequest request;
   for (const auto& [name, text] : given) {
     write_file(name, text);
-    if (name.starts_with("input")) request.inputs.push_back(name);
+    if (name.starts_with("input")) request.inputs.emplace_back(name);
   }
   std::string messages;
+  request.output.stdout_by_default = true;
+  request.output.on_state = [](std::string_view value) { OutputFile("-").file().write(std::string(value) + '\n'); };
   request.controls = {.threads = threads, .chunk_bytes = chunk_bytes};
   request.controls.warn = [&](const Problem& problem) { messages += problem.render("warning") + '\n'; };
   Summary summary;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "distributary/json.h"
 #include "engine/io/output_file.h"
-#include "engine/json/json.h"
 
 namespace distributary::testing {
 

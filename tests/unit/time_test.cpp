@@ -6,7 +6,7 @@
 #include <random>
 #include <string>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/time/iso8601.h"
 #include "stages/add_time/time_column.h"
 #include "stages/add_time/time_format.h"

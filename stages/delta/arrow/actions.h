@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 
 namespace distributary::delta {
 

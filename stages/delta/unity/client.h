@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
-#include "engine/json/json.h"
+#include "distributary/error.h"
+#include "distributary/json.h"
 #include "engine/storage/http.h"
 #include "engine/storage/url.h"
 #include "stages/delta/unity/credentials.h"

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "engine/base/error.h"
+#include "distributary/error.h"
 #include "engine/base/unicode.h"
 
 namespace distributary::delta {

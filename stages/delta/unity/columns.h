@@ -1,7 +1,7 @@
 // A Delta schema as Unity Catalog's columns.
 #pragma once
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 
 namespace distributary::delta {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "distributary/error.h"
+#include "distributary/json.h"
 #include "engine/base/environment.h"
-#include "engine/base/error.h"
 #include "engine/io/file.h"
 #include "engine/io/profile_file.h"
-#include "engine/json/json.h"
 #include "engine/storage/retry.h"
 #include "engine/storage/url.h"
 

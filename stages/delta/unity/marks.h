@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "stages/delta/unity/publisher.h"
 
 namespace distributary::delta {

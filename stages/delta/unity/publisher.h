@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
+#include "distributary/json.h"
 #include "engine/base/options.h"
-#include "engine/json/json.h"
 
 namespace distributary::delta {
 

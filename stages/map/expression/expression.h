@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "engine/json/path.h"
 #include "stages/map/expression/syntax.h"
 #include "stages/map/python/builtins.h"

@@ -4,7 +4,7 @@
 #include <bitset>
 #include <string>
 
-#include "engine/json/json.h"
+#include "distributary/json.h"
 #include "stages/map/expression/syntax.h"
 
 namespace distributary::python {

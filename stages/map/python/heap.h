@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "distributary/json.h"
 #include "engine/base/arena.h"
-#include "engine/json/json.h"
 #include "engine/json/row.h"
 #include "stages/map/python/value.h"
 

@@ -49,8 +49,8 @@ Value split(Runtime& runtime, Args args) {
   const bool by_spaces = !args[1].is_given();
   const std::string_view separator = by_spaces ? "" : separator_of(args[1]);
   std::string_view rest = args[0].text();
-  Values parts = runtime.heap->values();
-  parts.reserve(4);
+  Values pieces = runtime.heap->values();
+  pieces.reserve(4);
   for (int64_t cuts = as_int_or(args[2], -1);; --cuts) {
     if (by_spaces) rest = strip_spaces(rest, !from_right, from_right);
     const std::string_view gap = cuts == 0   ? ""
@@ -59,12 +59,12 @@ Value split(Runtime& runtime, Args args) {
     if (gap.empty()) break;
     const std::string_view before(rest.begin(), gap.begin());
     const std::string_view after(gap.end(), rest.end());
-    parts.push_back(borrowed(from_right ? after : before));
+    pieces.push_back(borrowed(from_right ? after : before));
     rest = from_right ? before : after;
   }
-  if (!by_spaces || !rest.empty()) parts.push_back(borrowed(rest));
-  if (from_right) std::ranges::reverse(parts);
-  return runtime.heap->list(std::move(parts));
+  if (!by_spaces || !rest.empty()) pieces.push_back(borrowed(rest));
+  if (from_right) std::ranges::reverse(pieces);
+  return runtime.heap->list(std::move(pieces));
 }
 
 Value splitlines(Runtime& runtime, Args args) {
@@ -101,7 +101,7 @@ Value join(Runtime& runtime, Args args) {
   return runtime.heap->text(text);
 }
 
-Value replace(Runtime& runtime, Args args) {
+Value replace_text(Runtime& runtime, Args args) {
   const std::string_view old = as_text(args[1]);
   const std::string_view fresh = as_text(args[2]);
   std::string_view rest = args[0].text();
@@ -150,7 +150,7 @@ Value find(Runtime& /*runtime*/, Args args) {
   return integer(-1);
 }
 
-Value count(Runtime& /*runtime*/, Args args) {
+Value count_in_text(Runtime& /*runtime*/, Args args) {
   const std::string_view part = as_text(args[1]);
   const std::optional<std::string_view> window = window_of(args);
   if (!window || part.empty()) return integer(window ? length_of(*window) + 1 : 0);
@@ -299,14 +299,14 @@ void add_text_methods(Builtins& builtins) {
                                          {"partition", "sep", Type::tuple, partition<false>},
                                          {"rpartition", "sep", Type::tuple, partition<true>},
                                          {"join", "iterable", Type::text, join},
-                                         {"replace", "old new count?", Type::text, replace},
+                                         {"replace", "old new count?", Type::text, replace_text},
                                          {"startswith", "prefix start? end?", Type::boolean, has_affix<false>},
                                          {"endswith", "suffix start? end?", Type::boolean, has_affix<true>},
                                          {"find", "sub start? end?", Type::integer, find<false, false>},
                                          {"rfind", "sub start? end?", Type::integer, find<true, false>},
                                          {"index", "sub start? end?", Type::integer, find<false, true>},
                                          {"rindex", "sub start? end?", Type::integer, find<true, true>},
-                                         {"count", "sub start? end?", Type::integer, count},
+                                         {"count", "sub start? end?", Type::integer, count_in_text},
                                          {"ljust", "width fillchar?", Type::text, justify<'<'>},
                                          {"rjust", "width fillchar?", Type::text, justify<'>'>},
                                          {"center", "width fillchar?", Type::text, justify<'^'>},

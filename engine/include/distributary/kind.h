@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace distributary {
 
 // An integer is a number written without fraction or exponent.
@@ -47,3 +48,4 @@ class Kinds {
 };
 
 }  // namespace distributary
+#pragma GCC visibility pop

@@ -1,11 +1,20 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace distributary {
+
+// The parts of a Problem's place. Each is empty or zero if the place lacks it.
+struct Position {
+  std::string file;
+  uint64_t line = 0;
+  uint64_t column = 0;
+};
 
 // Something a user must hear about. A bad record is a Problem passed by value; Error carries those that end a run.
 struct Problem {
@@ -13,6 +22,7 @@ struct Problem {
   std::string remedy;
   std::string place = {};  // FILE, FILE:LINE or FILE:LINE:COLUMN. The engine fills it in for records.
 
+  [[nodiscard]] Position position() const;
   [[nodiscard]] std::string render(std::string_view severity) const;
 };
 
@@ -39,3 +49,4 @@ class Error : public std::exception {
 };
 
 }  // namespace distributary
+#pragma GCC visibility pop

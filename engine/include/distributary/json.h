@@ -1,15 +1,16 @@
-// A JSON tree for schemas, registries and summaries. It keeps member order and every digit of a number.
-// Records never become trees: see Row.
+// A JSON tree for settings, schemas and single values. It keeps member order and every digit of a number.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/json/kind.h"
+#include "distributary/kind.h"
 
+#pragma GCC visibility push(default)
 namespace distributary {
 
 class Json {
@@ -31,6 +32,10 @@ class Json {
   Json(std::string text);
   Json(std::string_view text);
   Json(const char* text);
+  template <std::integral Integer>
+  Json(Integer value)
+      : Json(std::same_as<Integer, bool> ? boolean(value != 0) : Json(Kind::integer, std::to_string(value))) {}
+  Json(double value);  // NaN and the infinities become null.
   static Json boolean(bool value);
   static Json integer(uint64_t value);
   static Json number(std::string digits);
@@ -86,3 +91,4 @@ struct Json::Member {
 };
 
 }  // namespace distributary
+#pragma GCC visibility pop

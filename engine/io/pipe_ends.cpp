@@ -1,0 +1,38 @@
+#include "engine/io/pipe_ends.h"
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+#include <utility>
+
+#include "distributary/error.h"
+
+namespace distributary {
+
+Pipe::Pipe(std::string name) {
+  std::array<int, 2> sockets{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) throw Error::io("create", name);
+  constexpr int room = 1 << 20;
+  setsockopt(sockets[1], SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
+  ends_ = std::make_shared<Ends>(Ends{File::adopt(sockets[0], name), File::adopt(sockets[1], std::move(name))});
+}
+
+bool Pipe::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    if (const ssize_t count = send(ends_->writing.descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL); count >= 0) {
+      bytes.remove_prefix(static_cast<size_t>(count));
+    } else if (errno == EPIPE) {
+      return false;
+    } else if (errno != EINTR) {
+      throw Error::io("write to", ends_->writing.name());
+    }
+  }
+  return true;
+}
+
+void Pipe::close() const { shutdown(ends_->writing.descriptor(), SHUT_WR); }
+
+void Pipe::Ends::stop_reading() const { shutdown(reading.descriptor(), SHUT_RDWR); }
+
+}  // namespace distributary
