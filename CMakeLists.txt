@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(distributary VERSION 0.2.0 LANGUAGES CXX)
 
 option(DISTRIBUTARY_TESTS "Build the tests and the benchmark's parse-only program" OFF)
+option(DISTRIBUTARY_PYTHON "Build the Python module" ${DISTRIBUTARY_TESTS})
 option(DISTRIBUTARY_UNITY "Compile each folder as one unit" ON)
 option(DISTRIBUTARY_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -17,6 +18,13 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# Built, installed or in a wheel, what is private lies in lib/distributary. RPATH, unlike RUNPATH, also serves the
+# needs of the libraries there.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/distributary)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+add_link_options(LINKER:--disable-new-dtags)
 
 # GCC 12 reports overlapping copies in ordinary std::string concatenation (its bug 105651).
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

@@ -14,3 +14,7 @@ compile_by_folder(distributary)
 target_compile_definitions(distributary PRIVATE DISTRIBUTARY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(distributary PRIVATE distributary_graphs CLI11::CLI11 spdlog::spdlog)
 install(TARGETS distributary)
+
+if(DISTRIBUTARY_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -8,7 +8,7 @@ build_packages=(
   libboost-dev libicu-dev libpq-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
   ca-certificates libcurl4-openssl-dev
 )
-test_packages=(libgtest-dev postgresql)
+test_packages=(libgtest-dev postgresql python3-dev)
 
 # install_packages NAME...: installs those that are missing, with apt.
 install_packages() {

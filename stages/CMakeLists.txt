@@ -21,5 +21,4 @@ target_link_libraries(distributary_manage_schema PRIVATE OpenSSL::Crypto)
 target_link_libraries(distributary_postgres_output PRIVATE PostgreSQL::PostgreSQL)
 target_link_libraries(distributary_map PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::icu)
 
-target_compile_definitions(distributary_delta PRIVATE PARQUET_MODULE="../lib/distributary/parquet.so")
 add_subdirectory(delta/arrow)

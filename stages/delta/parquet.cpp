@@ -3,19 +3,20 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include <filesystem>
+#include <string>
 
 namespace distributary::delta {
 namespace {
 
 const Parquet& load() {
-  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
-  void* module = dlopen((program.parent_path() / PARQUET_MODULE).c_str(), RTLD_LAZY);
+  // The RPATH of whatever holds this code leads to it.
+  void* module = dlopen("libdistributary_parquet.so", RTLD_LAZY);
   if (module == nullptr) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
     const std::string cause = dlerror();
-    throw Error::configuration({fmt::format("Delta tables need the Parquet module, which cannot be loaded: {}", cause),
-                                "build with scripts/build, which installs Arrow, and keep bin/ and lib/ side by side"});
+    throw Error::configuration(
+        {fmt::format("Delta tables need the Parquet module, which cannot be loaded: {}", cause),
+         "keep bin/ and lib/ side by side; under pip, keep the pyarrow that was installed with it"});
   }
   return *reinterpret_cast<const Parquet* (*)()>(dlsym(module, "distributary_parquet"))();
 }

@@ -23,7 +23,6 @@ else()
   target_link_libraries(distributary_parquet PRIVATE ${libraries})
 endif()
 set_target_properties(distributary_parquet PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/distributary PREFIX "" OUTPUT_NAME parquet
-  INSTALL_RPATH "${wheel}")
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/distributary INSTALL_RPATH "${wheel}")
 install(TARGETS distributary_parquet LIBRARY DESTINATION lib/distributary)
 add_dependencies(distributary_delta distributary_parquet)

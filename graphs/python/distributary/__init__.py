@@ -1,0 +1,31 @@
+"""Replays Singer archives through a pipeline: to a file, to tables, or into Arrow."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from distributary._api import batches, run, tables
+from distributary._errors import ConfigurationError, DataError, Error, Problem
+from distributary._native import Table
+from distributary._native import version as __version__
+from distributary._summary import Progress, Summary
+
+__all__ = [
+    "ConfigurationError",
+    "DataError",
+    "Error",
+    "Problem",
+    "Progress",
+    "Summary",
+    "Table",
+    "__version__",
+    "batches",
+    "run",
+    "tables",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name == "spark":  # It needs pyspark, which is optional.
+            return importlib.import_module("distributary.spark")
+        raise AttributeError(f"module 'distributary' has no attribute {name!r}")
