@@ -7,6 +7,7 @@
 #include "engine/json/strings.h"
 #include "graphs/registry.h"
 #include "graphs/table_stages.h"
+#include "stages/arrow_output/arrow_output.h"
 #include "stages/custom/custom.h"
 #include "stages/infer_schema/infer_schema.h"
 #include "stages/singer_output/singer_output.h"
@@ -89,9 +90,9 @@ void read_input(Options& input, Job& job) {
 }
 
 void read_output(Options& output, OutputRequest request, Job& job) {
-  if (request.on_messages) {
+  if (request.on_messages || request.on_batch || request.on_table) {
     output.excuse_other_keys();
-    job.sink = make_singer_output(output, request);
+    job.sink = request.on_messages ? make_singer_output(output, request) : make_arrow_output(request);
     return;
   }
   const std::optional<std::string> own_path = output.path("path");

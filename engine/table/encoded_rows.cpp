@@ -65,6 +65,14 @@ void EncodedRows::add_state(std::string_view message) {
   if (const std::optional<Json> state = Json::parse(message)) states += (*state)["value"].dump() + '\n';
 }
 
+std::vector<size_t> rejected_positions(const Chunk& chunk) {
+  std::vector<size_t> positions;
+  for (const Event& event : chunk.results.events) {
+    if (std::holds_alternative<Rejection>(event.what)) positions.push_back(event.position);
+  }
+  return positions;
+}
+
 std::unique_ptr<Step> make_row_encoder(const TableStore& store, const TablePtr& table) {
   return std::make_unique<EncodeRow>(store, table);
 }

@@ -13,7 +13,7 @@
 
 namespace distributary {
 
-struct EncodedRows final : Encoded {
+struct EncodedRows : Encoded {
   struct Row {
     const RowLayout* layout;
     size_t position;
@@ -33,6 +33,9 @@ struct EncodedRows final : Encoded {
   void add_state(std::string_view message) override;
   void add_other(std::string_view /*message*/) override {}
 };
+
+// In order. A map's other copies of such a record are left out, or they would come twice when it is taken later.
+[[nodiscard]] std::vector<size_t> rejected_positions(const Chunk& chunk);
 
 [[nodiscard]] std::unique_ptr<Step> make_row_encoder(const TableStore& store, const TablePtr& table);
 

@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <map>
 #include <optional>
 
+#include "engine/base/hash.h"
+#include "engine/columnar/column_builder.h"
 #include "engine/json/strings.h"
 #include "engine/time/instant.h"
-#include "stages/delta/columns.h"
 #include "stages/delta/log.h"
+#include "stages/delta/parquet.h"
 #include "stages/delta/snapshot.h"
 #include "stages/delta/statistics.h"
 
@@ -54,6 +57,30 @@ std::map<PartitionValues, std::vector<RowRef>> partitioned(const Definition& def
   return groups;
 }
 
+// Whether a file of `rows` rows that start with these has few enough different values.
+bool suits_dictionary(const ColumnView& view, const ColumnType& type, size_t rows_in_view, size_t rows) {
+  // A dictionary costs more to set up than a few values can save.
+  constexpr size_t fewest_values = 100;
+  constexpr size_t most_sampled = 512;
+  const size_t values = rows * (rows_in_view - view.nulls) / rows_in_view;
+  if (values < fewest_values || type.base == Base::boolean) return false;
+  std::array<uint32_t, 4 * most_sampled> seen{};
+  size_t sampled = 0;
+  size_t repeats = 0;
+  int64_t scratch = 0;
+  // Most columns that repeat at all show it at once.
+  const auto is_plain = [&] { return sampled >= 32 && 2 * repeats >= sampled; };
+  for_each_valid_row(view, rows_in_view, [&](size_t row) {
+    const uint64_t hash = hash_of(value_at(view, type, row, scratch));
+    const auto tag = static_cast<uint32_t>(hash >> 32) | 1;
+    repeats += std::exchange(seen[hash % seen.size()], tag) == tag ? 1U : 0U;
+    return ++sampled < most_sampled && !is_plain();
+  });
+  if (is_plain()) return true;
+  // Among n values drawn from d different ones, about n² / 2d are repeats.
+  return repeats > 2 && sampled * sampled / (2 * repeats) < values / 3;
+}
+
 Json write_file(ObjectStore& store, const std::string& root, const Definition& definition,
                 const PartitionValues& values, std::span<const RowRef> rows) {
   // Columns are built for a few rows at a time, which stay in the cache.
@@ -68,9 +95,9 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
     indexed.push_back(definition.has_statistics(column) ? &table[column] : nullptr);
   }
   const size_t step = std::min(rows.size(), std::max<size_t>(values_at_once / columns.size(), 1024));
-  ColumnBuilder builder(table, columns, step);
+  ColumnBuilder builder;
   Statistics statistics(indexed);
-  const RowGroup* group = &builder.build(rows.first(step));
+  const RowGroup* group = &builder.build(table, columns, rows.first(step));
   std::vector<ParquetColumn> encodings;
   encodings.reserve(columns.size());
   for (const uint32_t column : columns)
@@ -79,7 +106,7 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
   const std::unique_ptr<ParquetWriter> writer =
       parquet().writer(encodings, rows.size() * columns.size() >= values_for_threads);
   for (size_t done = 0; done < rows.size(); done += step) {
-    if (done != 0) group = &builder.build(rows.subspan(done, std::min(step, rows.size() - done)));
+    if (done != 0) group = &builder.build(table, columns, rows.subspan(done, std::min(step, rows.size() - done)));
     statistics.add(*group);
     writer->add(*group);
   }

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/columnar/row_set.h"
 #include "engine/storage/object_store.h"
 #include "stages/delta/definition.h"
-#include "stages/delta/row_set.h"
 
 namespace distributary::delta {
 

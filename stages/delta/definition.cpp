@@ -81,25 +81,6 @@ std::string random_uuid() {
                      0x8000 | (random() & 0x3FFF), random() & 0xFFFF, random());
 }
 
-ColumnType nearest_type(const ColumnType& wanted) {
-  // Room for any unsigned 64-bit integer, and for the usual fractions.
-  const ColumnType widest_decimal{Base::decimal, 38, 18};
-  switch (wanted.base) {
-    case Base::decimal:
-      return wanted.size == 0 || wanted.size > widest_decimal.size ? widest_decimal : wanted;
-    case Base::timestamp:
-    case Base::local_timestamp:
-      return ColumnType::of(Base::timestamp);
-    case Base::jsonb:
-      return ColumnType::of(Base::json);
-    case Base::text:
-    case Base::other:
-      return ColumnType::of(Base::text);
-    default:
-      return wanted;
-  }
-}
-
 Definition::Definition(Json metadata, const std::string& location) {
   table_.is_stored = metadata.is(Kind::object);
   metadata_ = table_.is_stored ? std::move(metadata) : new_metadata();

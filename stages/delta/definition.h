@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "distributary/json.h"
+#include "engine/columnar/row_set.h"
 #include "engine/table/store.h"
 
 namespace distributary::delta {
@@ -17,7 +18,7 @@ inline const std::vector<std::string> period_names{"day", "month"};
 
 [[nodiscard]] std::string random_uuid();
 
-class Definition {
+class Definition final : public GrowingTable {
  public:
   struct Partition {
     uint32_t column;
@@ -29,15 +30,15 @@ class Definition {
   // Of a new table, if `metadata` is null.
   explicit Definition(Json metadata, const std::string& location);
 
-  [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] const Table& table() const override { return table_; }
   [[nodiscard]] const std::vector<Partition>& partitions() const { return partitions_; }
-  [[nodiscard]] bool is_partition(uint32_t column) const;
+  [[nodiscard]] bool is_partition(uint32_t column) const override;
   [[nodiscard]] bool has_statistics(uint32_t column) const;
   [[nodiscard]] std::optional<Lineage> lineage() const;
   [[nodiscard]] bool is_changed() const { return is_changed_; }
   [[nodiscard]] Json metadata() const;
 
-  uint32_t find_or_add(const Column& column);
+  uint32_t find_or_add(const Column& column) override;
   void widen(uint32_t column);
   void partition_by(Period period, const std::string& of);
   void set_lineage(const Lineage& lineage) { set_property("distributary.lineage", lineage.json().dump()); }
@@ -55,7 +56,5 @@ class Definition {
   std::vector<Partition> partitions_;
   bool is_changed_ = false;
 };
-
-[[nodiscard]] ColumnType nearest_type(const ColumnType& wanted);
 
 }  // namespace distributary::delta

@@ -12,12 +12,12 @@
 
 #include "engine/base/names.h"
 #include "engine/base/unicode.h"
+#include "engine/columnar/columnar_store.h"
 #include "engine/io/output_file.h"
 #include "engine/table/table_sink.h"
 #include "stages/delta/features.h"
 #include "stages/delta/marks.h"
 #include "stages/delta/parquet.h"
-#include "stages/delta/row_format.h"
 #include "stages/delta/unity/publisher.h"
 #include "stages/delta/writer.h"
 
@@ -25,21 +25,12 @@ namespace distributary {
 namespace delta {
 namespace {
 
-class Store final : public TableStore {
+class Store final : public ColumnarStore {
  public:
   // Of the memory, rows that wait take 60%, and writers 30%.
   Store(std::string root, std::optional<Period> partition_by, size_t memory, std::optional<UnityTarget> unity)
-      : TableStore({.columns = 30'000,
-                    .key_bytes = SIZE_MAX,
-                    .values_that_always_fit = SIZE_MAX,
-                    .text_holds_nul = true,
-                    .names_ignore_case = true,
-                    // A folder's commits wait for the disk together; those in S3 wait one by one.
-                    .tables_in_transaction = root.starts_with("s3://") ? 8U : 256U,
-                    .bytes_in_memory = memory / 10 * 6,
-                    .bytes_for_commit = memory / 16,
-                    .bytes_for_table = memory / 16,
-                    .commit_interval_ms = 30'000}),
+      // A folder's commits wait for the disk together; those in S3 wait one by one.
+      : ColumnarStore(memory, root.starts_with("s3://") ? 8U : 256U),
         root_(std::move(root)),
         writers_memory_(memory / 10 * 3),
         files_{partition_by, memory / 7},
@@ -113,13 +104,9 @@ class Store final : public TableStore {
   }
 
   [[nodiscard]] std::string column_name(std::string name) const override {
-    constexpr size_t longest_in_unity = 255;
-    std::ranges::replace(name, ' ', '_');
     if (files_.partition_by && to_lower(name) == period_column(*files_.partition_by)) name.insert(0, "_");
-    return shorten_to(longest_in_unity, name);
+    return ColumnarStore::column_name(std::move(name));
   }
-
-  [[nodiscard]] ColumnType nearest_type(const ColumnType& wanted) const override { return delta::nearest_type(wanted); }
 
   [[nodiscard]] TablePtr find(const std::string& stream) override {
     if (const std::lock_guard lock(mutex_); found_.contains(stream)) return found_[stream];
@@ -134,17 +121,6 @@ class Store final : public TableStore {
     const std::lock_guard lock(mutex_);
     if (table) table = by_fingerprint_.try_emplace(table->fingerprint(), table).first->second;
     return found_.try_emplace(stream, table).first->second;
-  }
-
-  [[nodiscard]] std::optional<std::string_view> convert(const ColumnType& /*type*/, const Cell& /*cell*/,
-                                                        Arena& /*scratch*/) override {
-    return std::nullopt;
-  }
-  [[nodiscard]] std::vector<Value> take_excess(const Table& /*table*/, std::vector<Value>& /*values*/) const override {
-    return {};
-  }
-  void encode(const RowLayout& layout, std::span<const Value> values, Buffer& out) const override {
-    encode_row(*layout.table, values, out);
   }
 
  private:

@@ -9,7 +9,7 @@
 
 #include "engine/base/arena.h"
 #include "engine/base/hash_index.h"
-#include "stages/delta/row_set.h"
+#include "engine/columnar/row_set.h"
 
 namespace distributary::delta {
 

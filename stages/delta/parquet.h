@@ -15,45 +15,10 @@
 
 #include "distributary/error.h"
 #include "distributary/json.h"
+#include "engine/columnar/column_view.h"
 #include "engine/table/table.h"
 
 namespace distributary::delta {
-
-// The bytes of one value in Arrow's layout; zero for text, and for booleans, which are bits.
-constexpr size_t width_of(const ColumnType& type) {
-  using Base = ColumnType::Base;
-  switch (type.base) {
-    case Base::integer:
-    case Base::number:
-      return static_cast<size_t>(type.size) / 8;
-    case Base::timestamp:
-    case Base::local_timestamp:
-      return 8;
-    case Base::date:
-      return 4;
-    case Base::decimal:
-      return 16;
-    default:
-      return 0;
-  }
-}
-
-constexpr bool is_text(const ColumnType& type) {
-  return type.base == ColumnType::Base::text || type.base == ColumnType::Base::json;
-}
-
-// One column of some rows, in Arrow's layout. The memory is someone else's.
-struct ColumnView {
-  size_t nulls = 0;
-  const uint8_t* validity = nullptr;  // May be null if there are no nulls.
-  const char* values = nullptr;
-  const int32_t* offsets = nullptr;  // For text.
-};
-
-struct RowGroup {
-  size_t rows = 0;
-  std::vector<ColumnView> columns;
-};
 
 struct ParquetColumn {
   const Column* column;

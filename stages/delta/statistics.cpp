@@ -6,9 +6,8 @@
 #include <type_traits>
 
 #include "engine/base/unicode.h"
+#include "engine/columnar/row_format.h"
 #include "engine/json/strings.h"
-#include "stages/delta/columns.h"
-#include "stages/delta/row_format.h"
 
 namespace distributary::delta {
 namespace {

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "stages/delta/parquet.h"
+#include "engine/columnar/column_view.h"
+#include "engine/table/table.h"
 
 namespace distributary::delta {
 

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/columnar/row_set.h"
 #include "engine/table/changes.h"
 #include "stages/delta/data_files.h"
 #include "stages/delta/definition.h"
-#include "stages/delta/row_set.h"
 #include "stages/delta/snapshot.h"
 
 namespace distributary::delta {

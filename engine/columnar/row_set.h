@@ -1,4 +1,4 @@
-// Rows on their way into data files. Each was encoded for some version of the table; conform() fits them to the last.
+// Rows on their way into columns. Each was encoded for some version of the table; conform() fits them to the last.
 #pragma once
 
 #include <cstddef>
@@ -10,10 +10,9 @@
 #include <vector>
 
 #include "engine/base/arena.h"
-#include "stages/delta/definition.h"
-#include "stages/delta/row_format.h"
+#include "engine/columnar/row_format.h"
 
-namespace distributary::delta {
+namespace distributary {
 
 // The table's column for each column that a row was encoded with.
 using ColumnMap = std::vector<uint32_t>;
@@ -35,6 +34,17 @@ struct RowRef {
   }
 };
 
+// The table that rows are fitted to.
+class GrowingTable {
+ public:
+  virtual ~GrowingTable() = default;
+
+  [[nodiscard]] virtual const Table& table() const = 0;
+  virtual uint32_t find_or_add(const Column& column) = 0;
+  // Such a column cannot hold empty text.
+  [[nodiscard]] virtual bool is_partition(uint32_t /*column*/) const { return false; }
+};
+
 class RowSet {
  public:
   std::vector<RowRef> rows;
@@ -51,7 +61,7 @@ class RowSet {
   std::string_view copy(std::string_view row) { return copies_.copy(row); }
 
   // A value that its column cannot hold moves to `_unmapped_data`, which this adds to the table if need be.
-  void conform(Definition& definition);
+  void conform(GrowingTable& definition);
 
  private:
   struct Version {
@@ -60,7 +70,7 @@ class RowSet {
   };
 
   void meet(const TablePtr& table);
-  void convert(RowRef& row, const Table& from, Definition& definition);
+  void convert(RowRef& row, const Table& from, GrowingTable& definition);
 
   size_t bytes_ = 0;
   std::unordered_map<const Table*, Version> versions_;
@@ -71,4 +81,4 @@ class RowSet {
   Arena copies_;
 };
 
-}  // namespace distributary::delta
+}  // namespace distributary

@@ -1,15 +1,15 @@
-#include "stages/delta/row_set.h"
+#include "engine/columnar/row_set.h"
 
 #include <algorithm>
 #include <charconv>
 #include <numeric>
 #include <string>
 
+#include "engine/columnar/column_view.h"
 #include "engine/json/decimal.h"
 #include "engine/json/strings.h"
-#include "stages/delta/parquet.h"
 
-namespace distributary::delta {
+namespace distributary {
 namespace {
 
 using Base = ColumnType::Base;
@@ -51,7 +51,7 @@ void RowSet::meet(const TablePtr& table) {
   last_columns_ = &versions_.try_emplace(last_table_, Version{table, {}}).first->second.columns;
 }
 
-void RowSet::conform(Definition& definition) {
+void RowSet::conform(GrowingTable& definition) {
   std::unordered_map<const ColumnMap*, const Table*> to_convert;
   for (auto& [table, version] : versions_) {
     version.columns.clear();
@@ -71,7 +71,7 @@ void RowSet::conform(Definition& definition) {
   std::iota(same_columns_->begin(), same_columns_->end(), 0U);
 }
 
-void RowSet::convert(RowRef& row, const Table& from, Definition& definition) {
+void RowSet::convert(RowRef& row, const Table& from, GrowingTable& definition) {
   const Table& table = definition.table();
   const uint32_t unmapped = table.find(unmapped_column);
   std::string object(row.find(unmapped).value_or(""));
@@ -92,4 +92,4 @@ void RowSet::convert(RowRef& row, const Table& from, Definition& definition) {
   row = {copy(out.view()).data(), same_columns_.get(), static_cast<uint32_t>(out.size()), row.is_deletion};
 }
 
-}  // namespace distributary::delta
+}  // namespace distributary

@@ -1,4 +1,4 @@
-// Rows between the workers and the Parquet writer: for each value that is not null, its column, size and bytes.
+// Rows between the workers and the building of columns: for each value that is not null, its column, size and bytes.
 //
 // Integers, booleans, times and dates take 8 bytes as in a Value, numbers are doubles, and decimals are 16 bytes of
 // scaled integer. Rows are always padded.
@@ -15,7 +15,7 @@
 #include "engine/base/buffer.h"
 #include "engine/table/table.h"
 
-namespace distributary::delta {
+namespace distributary {
 
 template <class Plain>
 std::string_view bytes_of(const Plain& value) {
@@ -54,4 +54,4 @@ template <class Visit>
 // The reverse of text_of().
 [[nodiscard]] std::optional<std::string> bytes_from(const ColumnType& type, const std::string& text);
 
-}  // namespace distributary::delta
+}  // namespace distributary

@@ -1,4 +1,4 @@
-#include "stages/delta/row_format.h"
+#include "engine/columnar/row_format.h"
 
 #include <fmt/format.h>
 
@@ -7,12 +7,12 @@
 #include <charconv>
 #include <cmath>
 
+#include "engine/columnar/column_view.h"
 #include "engine/json/decimal.h"
 #include "engine/json/strings.h"
 #include "engine/time/iso8601.h"
-#include "stages/delta/parquet.h"
 
-namespace distributary::delta {
+namespace distributary {
 namespace {
 
 using Base = ColumnType::Base;
@@ -149,4 +149,4 @@ std::optional<std::string> bytes_from(const ColumnType& type, const std::string&
   }
 }
 
-}  // namespace distributary::delta
+}  // namespace distributary

@@ -1,19 +1,53 @@
-// Between rows and Arrow's layout of columns.
+// Columns in Arrow's layout, and how to read them.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
-#include "engine/base/buffer.h"
-#include "stages/delta/parquet.h"
-#include "stages/delta/row_set.h"
+#include "engine/table/column_type.h"
 
-namespace distributary::delta {
+namespace distributary {
+
+// The bytes of one value in Arrow's layout; zero for text, and for booleans, which are bits.
+constexpr size_t width_of(const ColumnType& type) {
+  using Base = ColumnType::Base;
+  switch (type.base) {
+    case Base::integer:
+    case Base::number:
+      return static_cast<size_t>(type.size) / 8;
+    case Base::timestamp:
+    case Base::local_timestamp:
+      return 8;
+    case Base::date:
+      return 4;
+    case Base::decimal:
+      return 16;
+    default:
+      return 0;
+  }
+}
+
+constexpr bool is_text(const ColumnType& type) {
+  return type.base == ColumnType::Base::text || type.base == ColumnType::Base::json;
+}
+
+// One column of some rows, in Arrow's layout. The memory is someone else's.
+struct ColumnView {
+  size_t nulls = 0;
+  const uint8_t* validity = nullptr;  // May be null if there are no nulls.
+  const char* values = nullptr;
+  const int32_t* offsets = nullptr;  // For text.
+};
+
+struct RowGroup {
+  size_t rows = 0;
+  std::vector<ColumnView> columns;
+};
 
 inline bool is_set(const void* bits, size_t at) {
   return (static_cast<const uint8_t*>(bits)[at / 8] >> (at % 8) & 1) != 0;
@@ -40,34 +74,5 @@ void for_each_valid_row(const ColumnView& view, size_t rows, const Visit& visit)
 
 // A value as a row has it. It may point into `scratch`.
 [[nodiscard]] std::string_view value_at(const ColumnView& view, const ColumnType& type, size_t row, int64_t& scratch);
-// Whether a file of `rows` rows that start with these has few enough different values.
-[[nodiscard]] bool suits_dictionary(const ColumnView& view, const ColumnType& type, size_t rows_in_view, size_t rows);
 
-class ColumnBuilder {
- public:
-  // Builds the listed columns of `table`, and passes over the others.
-  ColumnBuilder(const Table& table, std::span<const uint32_t> columns, size_t most_rows);
-
-  // The group lasts until the next call.
-  const RowGroup& build(std::span<const RowRef> rows);
-
- private:
-  enum class Form : uint8_t { passed_over, text, eight_bytes, narrower, single, bit };
-
-  struct Array {
-    Form form = Form::passed_over;
-    size_t width = 0;
-    size_t count = 0;  // Of values.
-    std::vector<uint8_t> validity;
-    std::vector<int32_t> offsets;
-    Buffer values;
-  };
-
-  static void put(Array& array, size_t row, std::string_view bytes);
-
-  std::span<const uint32_t> columns_;
-  std::vector<Array> arrays_;  // By column of the table.
-  RowGroup group_;
-};
-
-}  // namespace distributary::delta
+}  // namespace distributary

@@ -1,0 +1,61 @@
+#include "stages/arrow_output/whole_table.h"
+
+#include <utility>
+
+#include "stages/arrow_output/c_stream.h"
+
+namespace distributary::arrow_output {
+namespace {
+
+class FinalTable final : public GrowingTable {
+ public:
+  explicit FinalTable(const Table& start) : table_(std::make_shared<Table>(start)) {}
+
+  [[nodiscard]] const Table& table() const override { return *table_; }
+  [[nodiscard]] TablePtr shared() const { return table_; }
+
+  uint32_t find_or_add(const Column& column) override {
+    const uint32_t known = table_->find(column.name);
+    return known != Table::absent ? known : table_->add(column);
+  }
+
+ private:
+  std::shared_ptr<Table> table_;
+};
+
+RowSet rows_of(const RecordBatch& batch) {
+  RowSet rows;
+  Buffer row;
+  int64_t scratch = 0;
+  for (size_t at = 0; at < batch.group.rows; ++at) {
+    row.clear();
+    for (uint32_t column = 0; column < batch.table->size(); ++column) {
+      const ColumnView& view = batch.group.columns[column];
+      if (has_value(view, at)) put_value(row, column, value_at(view, (*batch.table)[column].type, at, scratch));
+    }
+    rows.add(batch.table, rows.copy(row.view()));
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::shared_ptr<const ArrowTable> whole_table(std::vector<RecordBatch> batches, const TablePtr& declared,
+                                              BatchMaker& maker) {
+  FinalTable whole(batches.empty() ? *declared : *batches.back().table);
+  if (!only_adds_columns(*declared, whole.table())) {
+    for (uint32_t column = 0; column < declared->size(); ++column) whole.find_or_add((*declared)[column]);
+  }
+  // Most readers want a column.
+  if (whole.table().size() == 0) whole.find_or_add({unmapped_column, ColumnType::of(ColumnType::Base::json)});
+  ColumnBuilder builder;
+  for (RecordBatch& batch : batches) {
+    if (only_adds_columns(*batch.table, whole.table())) continue;
+    RowSet rows = rows_of(batch);
+    rows.conform(whole);
+    batch = maker.make(whole.shared(), rows.rows, builder);
+  }
+  return make_arrow_table(whole.shared(), std::move(batches));
+}
+
+}  // namespace distributary::arrow_output
