@@ -110,12 +110,14 @@ void read_bare_records(Job& job, InputFormat format, std::string stream, const s
   infer_missing_schemas(job, keys);
 }
 
-Job build_job(const Setting& pipeline, const OutputRequest& output, const CustomStages& custom) {
+Job build_job(const Setting& pipeline, const OutputRequest& output, const CustomStages& custom,
+              std::chrono::system_clock::time_point start) {
   for (const StageType& type : stage_types()) {
     if (custom.contains(std::string(type.name)))
       throw Error::configuration({"a custom stage has the name of the stage " + quote(type.name), "rename it"});
   }
   OptionsReader reader;
+  reader.start_of_run = start;
   Options& root = reader.open(pipeline);
   Job job;
   read_stages(root, custom, job);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -10,7 +11,8 @@
 namespace distributary {
 
 // Turns a pipeline file's settings into stages and a sink, touching no file. Throws every mistake found.
-[[nodiscard]] Job build_job(const Setting& pipeline, const OutputRequest& output, const CustomStages& custom = {});
+[[nodiscard]] Job build_job(const Setting& pipeline, const OutputRequest& output, const CustomStages& custom = {},
+                            std::chrono::system_clock::time_point start = std::chrono::system_clock::now());
 
 inline constexpr const char* default_bare_stream = "events";
 // Sets a job to read `jsonl` or `json` input. Call it once the job has its other stages.

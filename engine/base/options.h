@@ -1,6 +1,7 @@
 // Reads settings by name and type. Mistakes are collected, with their positions, so a user sees them all at once.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -34,6 +35,7 @@ class Options {
  public:
   [[nodiscard]] const std::string& place() const { return map_->place; }
   [[nodiscard]] const Setting& all() const { return *map_; }
+  [[nodiscard]] std::chrono::system_clock::time_point start_of_run() const;
   // The raw node, null included. Asking for a key is what makes it known.
   const Setting* find(std::string_view key);
   bool has(std::string_view key);
@@ -79,6 +81,8 @@ class Options {
 
 class OptionsReader {
  public:
+  std::chrono::system_clock::time_point start_of_run = std::chrono::system_clock::now();
+
   // `map` must outlive the reader.
   Options& open(const Setting& map);
   // Throws every mistake found, unknown keys among them.
@@ -91,5 +95,7 @@ class OptionsReader {
   std::deque<Setting> absent_sections_;
   std::vector<Problem> problems_;
 };
+
+inline std::chrono::system_clock::time_point Options::start_of_run() const { return reader_->start_of_run; }
 
 }  // namespace distributary

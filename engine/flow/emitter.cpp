@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/json/strings.h"
 
@@ -84,8 +85,9 @@ void Emitter::admit(const Stream& stream) {
 
 void Emitter::emit(Chunk& chunk) {
   const ChunkResults& results = chunk.results;
+  in_precedent_ = chunk.is_precedent;
   save(false);
-  if (rejects_) rejects_->write(chunk);
+  if (rejects_) rejects_->write(RejectFile::lines_for(chunk));
   in_input_order(
       results,
       [&](const Run& run) {
@@ -95,18 +97,22 @@ void Emitter::emit(Chunk& chunk) {
       },
       [&](const Event& event) { act_on(chunk, event); });
   sink_.write(chunk);
-  chunk.uncounted.swap(chunk.results.runs);
-
-  summary_.written += results.written;
-  summary_.filtered += results.filtered;
-  summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
-  for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.place(tally.first_line));
+  if (!std::exchange(in_precedent_, false)) count(chunk);
   if (results.failure) throw results.failure->error.at(chunk.place(results.failure->line));
   if (chunk.read_failure && !results.cut) {
     throw chunk.read_failure->at(chunk.input ? chunk.place(results.lines) : chunk.batch ? chunk.batch->place : "");
   }
   chunk.input->count_lines(results.lines);
   controls_.progress(summary_);
+}
+
+void Emitter::count(Chunk& chunk) {
+  ChunkResults& results = chunk.results;
+  chunk.uncounted.swap(results.runs);
+  summary_.written += results.written;
+  summary_.filtered += results.filtered;
+  summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
+  for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.place(tally.first_line));
 }
 
 void Emitter::declare(const Stream& stream) {
@@ -130,6 +136,7 @@ void Emitter::act_on(const Chunk& chunk, const Event& event) {
     warn_once(warning->problem);
   } else if (const auto* rejection = std::get_if<Rejection>(&event.what)) {
     activations_.on(*rejection);
+    if (in_precedent_) return;
     if (rejection->may_be_unnoticed_schema) note(possible_schema, 1, chunk.place(event.line));
     if (summary_.rejected++ == 0) first_rejection_ = Problem{rejection->problem.cause, "", chunk.place(event.line)};
   }
@@ -142,6 +149,7 @@ void Emitter::note(const Notice& notice, uint64_t count, const std::string& plac
 }
 
 void Emitter::on_withheld(const std::string& source, bool merged) {
+  if (in_precedent_) return;
   ++summary_.notices["activations_withheld"];
   const std::string cause =
       fmt::format("ACTIVATE_VERSION of stream {} is withheld: it would retire the rows of ", quote(source));

@@ -37,6 +37,7 @@ class Emitter {
   template <class OnRun, class OnEvent>
   void in_input_order(const ChunkResults& results, const OnRun& on_run, const OnEvent& on_event) const;
   void admit(const Stream& stream);
+  void count(Chunk& chunk);
   void declare(const Stream& stream);
   void act_on(const Chunk& chunk, const Event& event);
   void note(const Notice& notice, uint64_t count, const std::string& place);
@@ -57,6 +58,7 @@ class Emitter {
   std::map<std::string, Problem> first_places_;  // By the notice's name.
   std::optional<Problem> first_rejection_;
   std::set<std::string> warned_;
+  bool in_precedent_ = false;
 };
 
 }  // namespace distributary

@@ -41,7 +41,7 @@ void Feed::resume(Chunk& cut, const std::vector<Chunk*>& read_ahead) {
   cut.start = cut.results.cut.value_or(cut.text.size());
   cut.input_bytes = 0;
   put_back(cut);
-  if (std::optional<BatchFiles>& batch = cut.results.batch) {
+  if (std::optional<BatchFiles>& batch = cut.results.batch; batch && !cut.is_precedent) {
     batch->place = cut.place(0);
     pending_.emplace_front().piece.batch = std::make_shared<BatchFiles>(std::move(*batch));
   }

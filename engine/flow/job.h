@@ -23,6 +23,7 @@ struct Job {
   SchemaPtr missing_schema;                // Given to a stream that has had no SCHEMA. Null makes its records bad.
   std::optional<std::string> reject_file;  // Without one, the first bad record ends the run.
   bool rehearsal = false;                  // Write neither the reject file nor what stages keep between runs.
+  bool input_goes_on = false;              // In another run, which does what is due at the end.
 };
 
 }  // namespace distributary

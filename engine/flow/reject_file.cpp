@@ -32,7 +32,7 @@ File create(const std::string& path) {
 
 RejectFile::RejectFile(const std::string& path) : file_(create(path)) {}
 
-void RejectFile::write(const Chunk& chunk) const {
+std::string RejectFile::lines_for(const Chunk& chunk) {
   std::string lines;
   for (const Event& event : chunk.results.events) {
     const auto* rejection = std::get_if<Rejection>(&event.what);
@@ -44,7 +44,9 @@ void RejectFile::write(const Chunk& chunk) const {
     if (!is_utf8(rejection->text)) entry.set("hex", to_hex(rejection->text));
     lines += entry.dump() + '\n';
   }
-  file_.write(lines);
+  return lines;
 }
+
+void RejectFile::write(std::string_view lines) const { file_.write(lines); }
 
 }  // namespace distributary

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "engine/io/file.h"
 #include "engine/stage/chunk.h"
@@ -16,7 +17,8 @@ class RejectFile {
   // Lines from an earlier run may be the only copy, so that file is kept as PATH.1, PATH.2 and so on.
   explicit RejectFile(const std::string& path);
 
-  void write(const Chunk& chunk) const;
+  [[nodiscard]] static std::string lines_for(const Chunk& chunk);
+  void write(std::string_view lines) const;
 
  private:
   File file_;

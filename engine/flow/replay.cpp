@@ -23,12 +23,14 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
   FlowGraph graph(state, feed, emitter, controls);
   try {
     graph.run();
-    if (const std::string owed = emitter.owed_activations(); !owed.empty()) {
-      feed.add_closing_chunk(owed);
-      graph.run();
+    if (!job.input_goes_on) {
+      if (const std::string owed = emitter.owed_activations(); !owed.empty()) {
+        feed.add_closing_chunk(owed);
+        graph.run();
+      }
+      for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
+      emitter.send_deferred_activations();
     }
-    for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
-    emitter.send_deferred_activations();
   } catch (const Error& failure) {
     clean_up_after(failure, controls, [&] { emitter.close(graph.records_by_stream_id()); });
     clean_up_after(failure, controls, [&] { job.sink->salvage(); });
@@ -38,6 +40,10 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
   emitter.close(graph.records_by_stream_id());
   job.sink->commit();
   job.sink->amend(summary);
+  warn_of_skipped_records(summary, controls);
+}
+
+void warn_of_skipped_records(const Summary& summary, const RunControls& controls) {
   if (summary.already_loaded != 0) {
     controls.warn({fmt::format("{} of {} records were skipped, as their tables have had them from the same text before",
                                summary.already_loaded, summary.read()),

@@ -277,7 +277,13 @@ void Worker::reject_damaged(Problem problem, std::string_view text, MessageType 
     }
     for (const std::string& name : suspicion.streams) replace_schema(reader_.stream_named(name), SchemaLedger::lost());
   }
-  reject({std::move(problem), text, suspicion.record, suspicion.anything, std::move(suspicion.streams)});
+  reject({std::move(problem),
+          text,
+          suspicion.record,
+          suspicion.anything,
+          std::move(suspicion.streams),
+          {},
+          suspicion.schema});
 }
 
 void Worker::reject_message(Problem problem, std::string_view text, const InputStream& stream) {

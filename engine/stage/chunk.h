@@ -99,6 +99,7 @@ struct Rejection {
   bool may_be_unnoticed_schema = false;
   std::vector<std::string> sources = {};  // Whose record it may be; empty for anyone's.
   std::string version = {};               // The last that its text gives, if any.
+  bool may_be_schema = false;             // Of `sources`.
 };
 
 struct Sighting {
@@ -180,6 +181,7 @@ struct Piece {
   uint64_t input_bytes = 0;           // As stored, for progress.
   std::optional<Error> read_failure;  // What stopped the source after this text.
   std::vector<uint64_t> input_lines;  // The line number of each line of the text, and one more, if they differ.
+  bool is_precedent = false;          // It is neither counted nor kept: see spread/precedents.h.
 
   // Set by the engine.
   size_t sequence = 0;

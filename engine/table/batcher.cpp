@@ -108,6 +108,13 @@ void Batcher::add(const Chunk& chunk) {
   batch_->bytes += encoded.states.size();
 }
 
+void Batcher::pass_over(const Chunk& chunk) {
+  for (const EncodedRows::Row& row : static_cast<const EncodedRows&>(*chunk.encoded).rows) {
+    if (!row.has_version) by_id_[row.stream_id]->has_unversioned_rows = true;
+  }
+  activated_.clear();
+}
+
 Batcher::Reading* Batcher::reading_of(const Chunk& chunk) {
   if (!chunk.input || chunk.closing) return nullptr;
   const size_t depth = chunk.batch ? 2 : 1;
@@ -141,9 +148,13 @@ void Batcher::finish_reading() {
   readings_.pop_back();
 }
 
+void Batcher::finish_inputs() {
+  while (!readings_.empty()) finish_reading();
+}
+
 void Batcher::finish() {
   for (const Activated& activated : activated_) add_activation(activated, nullptr, 0);
-  while (!readings_.empty()) finish_reading();
+  finish_inputs();
   for (Target& target : targets_) open(target).definition = target.definition;
 }
 

@@ -31,6 +31,9 @@ class Batcher {
   // It takes effect in the chunk that is added next.
   void activate(const std::string& stream, int64_t version, size_t position);
   void add(const Chunk& chunk);
+  // Notes what later chunks need to know of this one, and adds none of it.
+  void pass_over(const Chunk& chunk);
+  void finish_inputs();
   // The input has ended well, so the open batch is the last.
   void finish();
 

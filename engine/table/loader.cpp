@@ -45,6 +45,18 @@ void Loader::wait() {
   if (running_.valid()) running_.get();
 }
 
+void Loader::amend(Summary& summary, const UnwrittenByStream& unwritten) {
+  for (auto& [name, records] : summary.streams) {
+    const auto found = unwritten.find(name);
+    if (found == unwritten.end()) continue;
+    const auto [superseded, already_loaded] = found->second;
+    records -= superseded + already_loaded;
+    summary.written -= superseded + already_loaded;
+    summary.superseded += superseded;
+    summary.already_loaded += already_loaded;
+  }
+}
+
 void Loader::load(Batch& batch) {
   for (const TableBatch& table : batch.tables) {
     if (!table.lineage) continue;
@@ -122,10 +134,12 @@ void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatc
 
 Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, TableBatch& batch) {
   LoadedTable& table = *batch.table;
+  if (once_ && table.marks.contains(once_->key)) return {};
   if (store_.mode == LoadMode::replace && table.is_declared) {
     writer.clear(table);
     for (auto& [key, mark] : std::exchange(table.marks, {})) table.marks_dropped.push_back(std::move(mark));
   }
+  if (once_) table.marks.emplace(once_->key, table.marks_added.emplace_back(*once_));
   Skipping skipping(batch, progress_, reload_);
   Unwritten unwritten;
   const auto apply = [&](std::shared_ptr<Changes> changes) {
@@ -144,6 +158,7 @@ Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, Ta
 }
 
 bool Loader::has_any_input(std::span<TableBatch* const> group, const Marks& marks) {
+  if (once_ && marks.contains(once_->key)) return true;
   for (const auto& [key, mark] : marks) progress_.learn(mark);
   const auto is_marked = [&](const TableBatch::Stretch& stretch) {
     return stretch.reach != nullptr && !progress_.matches(*stretch.reach->track, marks).empty();

@@ -8,9 +8,11 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "distributary/run.h"
@@ -36,8 +38,13 @@ class Loader {
   void wait();
   [[nodiscard]] size_t bytes_in_memory() const { return running_.valid() ? bytes_in_memory_ : 0; }
 
-  // By stream. Call it when idle.
-  [[nodiscard]] const std::unordered_map<std::string, Unwritten>& unwritten() const { return unwritten_; }
+  // Tables get this mark too, and those that have it are left alone. It makes a reload of one batch safe to repeat.
+  void load_only_once(Mark mark) { once_ = std::move(mark); }
+
+  using UnwrittenByStream = std::unordered_map<std::string, Unwritten>;
+  // Call it when idle.
+  [[nodiscard]] const UnwrittenByStream& unwritten() const { return unwritten_; }
+  static void amend(Summary& summary, const UnwrittenByStream& unwritten);
 
  private:
   void load(Batch& batch);
@@ -52,7 +59,8 @@ class Loader {
   OutputRequest::Text on_state_;
   std::vector<std::unique_ptr<TableWriter>> writers_;
   std::mutex mutex_;
-  std::unordered_map<std::string, Unwritten> unwritten_;
+  UnwrittenByStream unwritten_;
+  std::optional<Mark> once_;
 
   size_t bytes_in_memory_ = 0;
   std::future<void> running_;  // Last, so that it has ended before the rest is destroyed.

@@ -69,7 +69,7 @@ Error Track::other_text() const {
 void Progress::learn(const Mark& mark) {
   const std::lock_guard lock(mutex_);
   known_.insert(mark.key);
-  heads_.insert(mark.head);
+  if (mark.key.load_id.empty()) of_files_by_head_[mark.head].insert(mark.key);
 }
 
 void Progress::learn_own(Track& track, const Mark& mark) {
@@ -77,6 +77,7 @@ void Progress::learn_own(Track& track, const Mark& mark) {
   if (!known_.contains(mark.key)) ++track.marks_compared_;
   learn(mark);
   track.matches_.insert(mark.key);
+  if (mark.head != 0 || mark.complete) track.head_ = mark.head;
 }
 
 std::set<Mark::Key> Progress::with_load_id(const std::string& load_id) const {
@@ -98,12 +99,29 @@ std::vector<Mark::Key> Progress::matches(Track& track, const Marks& marks) {
   return keys;
 }
 
+// How far the file must be read again to tell about every mark that may lie on it.
+uint64_t Progress::furthest_candidate(const Track& track) const {
+  if (!track.head_) return UINT64_MAX;
+  uint64_t furthest = 0;
+  for (const uint64_t head : {uint64_t{0}, *track.head_}) {
+    const auto keys = of_files_by_head_.find(head);
+    if (keys == of_files_by_head_.end()) continue;
+    const auto last = std::find_if(keys->second.rbegin(), keys->second.rend(),
+                                   [&](const Mark::Key& key) { return !track.matches_.contains(key); });
+    if (last != keys->second.rend()) furthest = std::max(furthest, last->bytes);
+  }
+  return furthest;
+}
+
 void Progress::compare(Track& track) const {
+  const uint64_t furthest = furthest_candidate(track);
+  if (furthest == 0) return;
   const std::unique_ptr<Source> source = track.reopen_();
   TextHash seen;
   Chunk chunk;
   auto next = known_.upper_bound({1});
-  while (next != known_.end() && (seen.head() == 0 || heads_.contains(seen.head())) && source->next(chunk)) {
+  while (next != known_.end() && next->bytes <= furthest &&
+         (seen.head() == 0 || of_files_by_head_.contains(seen.head())) && source->next(chunk)) {
     try {
       if (chunk.range) chunk.input->load(chunk, *chunk.range);
     } catch (const Error& error) {

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -60,6 +62,7 @@ class Track {
   const Input::Reopen reopen_;
   std::set<Mark::Key> matches_;  // The known marks that lie on this text.
   size_t marks_compared_ = 0;
+  std::optional<uint64_t> head_;  // As its marks have it, once that is certain.
 };
 
 // Threads: any.
@@ -72,11 +75,12 @@ class Progress {
   [[nodiscard]] std::vector<Mark::Key> matches(Track& track, const Marks& marks);
 
  private:
+  [[nodiscard]] uint64_t furthest_candidate(const Track& track) const;
   void compare(Track& track) const;
 
   mutable std::recursive_mutex mutex_;
   std::set<Mark::Key> known_;
-  std::set<uint64_t> heads_;
+  std::map<uint64_t, std::set<Mark::Key>> of_files_by_head_;
 };
 
 }  // namespace distributary

@@ -8,7 +8,16 @@
 
 namespace distributary {
 
-Spool::Entry Spool::put(std::span<const Change> changes) {
+void Spool::put(std::span<const Change> changes, std::vector<Entry>& entries) {
+  // A writer holds an entry whole, so none is large.
+  constexpr size_t entry_bytes = size_t{4} << 20;
+  for (auto first = changes.begin(), end = first; first != changes.end(); first = end) {
+    for (size_t size = 0; end != changes.end() && size < entry_bytes; ++end) size += sizeof(Change) + end->size;
+    entries.push_back(put_entry({first, end}));
+  }
+}
+
+Spool::Entry Spool::put_entry(std::span<const Change> changes) {
   constexpr size_t block = size_t{256} << 10;
   if (!file_) {
     const char* folder = secure_getenv("TMPDIR");

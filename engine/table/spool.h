@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "engine/io/file.h"
 #include "engine/table/changes.h"
@@ -21,11 +22,13 @@ class Spool {
   };
 
   // The layouts that the changes point at must outlive the spool.
-  Entry put(std::span<const Change> changes);
+  void put(std::span<const Change> changes, std::vector<Entry>& entries);
   // Threads: any, once all is put.
   [[nodiscard]] Changes get(const Entry& entry) const;
 
  private:
+  Entry put_entry(std::span<const Change> changes);
+
   std::optional<File> file_;
   Buffer gathered_;
   uint64_t size_ = 0;

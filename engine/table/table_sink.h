@@ -1,4 +1,4 @@
-// The sink of every table output: gathers rows, activations and STATE into batches, and hands them to a Loader.
+// The sink of every table output: hands its batches to a Loader as they fall due.
 #pragma once
 
 #include <memory>

@@ -77,9 +77,8 @@ class FromValue final : public Stage {
   CountLedger counts_;
 };
 
-Instant now() {
-  const std::chrono::nanoseconds since_1970 =
-      std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch());
+Instant instant_of(std::chrono::system_clock::time_point time) {
+  const std::chrono::nanoseconds since_1970 = std::chrono::floor<std::chrono::microseconds>(time.time_since_epoch());
   return {since_1970.count() / nanos_per_second, since_1970.count() % nanos_per_second};
 }
 
@@ -126,7 +125,8 @@ std::unique_ptr<Stage> make_time_from_value(TimeColumn column, Options& block) {
   if (mode_is_wrong) return nullptr;
 
   const std::optional<Instant> first =
-      mode == Mode::upload_time ? now() : read_time(block, mode == Mode::fixed_time ? "value" : "from", reader, column);
+      mode == Mode::upload_time ? instant_of(block.start_of_run())
+                                : read_time(block, mode == Mode::fixed_time ? "value" : "from", reader, column);
   const std::optional<Instant> last = mode == Mode::incremental_time ? read_time(block, "to", reader, column) : first;
   if (!first || !last) return nullptr;
   if (*last < *first) block.refuse("from", R"("from" is later than "to")", "swap them");

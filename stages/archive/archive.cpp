@@ -68,10 +68,7 @@ class Archive final : public Source {
 
  private:
   [[nodiscard]] std::unique_ptr<FileReader> open(const InputFile& input) const {
-    Input::Reopen reopen = [input, format = format_] {
-      constexpr size_t block_bytes = size_t{256} << 10;
-      return std::make_unique<Archive>(std::vector{input}, format, block_bytes, nullptr);
-    };
+    Input::Reopen reopen = [input, format = format_] { return reopen_archive(input, format); };
     const auto read_in_order = format_ == InputFormat::json ? make_document_reader : make_line_reader;
     if (input.in_s3) return read_in_order(stream_from_s3(*input.in_s3), std::move(reopen), chunk_bytes_);
     if (input.in_memory) return read_in_order(stream_memory(*input.in_memory, input.path), nullptr, chunk_bytes_);
@@ -96,6 +93,11 @@ class Archive final : public Source {
 };
 
 }  // namespace
+
+std::unique_ptr<Source> reopen_archive(const InputFile& file, InputFormat format) {
+  constexpr size_t block_bytes = size_t{256} << 10;
+  return std::make_unique<Archive>(std::vector{file}, format, block_bytes, nullptr);
+}
 
 std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format, size_t chunk_bytes,
                                      FileClaims& claims) {

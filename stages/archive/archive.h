@@ -9,11 +9,14 @@
 #include "distributary/inputs.h"
 #include "engine/io/file_claims.h"
 #include "engine/stage/source.h"
+#include "stages/archive/input_paths.h"
 
 namespace distributary {
 
 // Files are listed now, and opened when their turn comes.
 [[nodiscard]] std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format,
                                                    size_t chunk_bytes, FileClaims& claims);
+// One file, which a run has read before.
+[[nodiscard]] std::unique_ptr<Source> reopen_archive(const InputFile& file, InputFormat format);
 
 }  // namespace distributary

@@ -1,0 +1,74 @@
+#include "engine/spread/part_sink.h"
+
+#include <utility>
+#include <vector>
+
+#include "engine/base/hash.h"
+#include "engine/flow/reject_file.h"
+
+namespace distributary {
+
+PartSink::PartSink(const BatchingSink& output, uint32_t part, bool is_last, Shipping shipping)
+    : BatchingSink(output.store, std::nullopt, output.erases),
+      part_(part),
+      is_last_(is_last),
+      shipping_(std::move(shipping)) {}
+
+void PartSink::write(const Chunk& chunk) {
+  constexpr size_t batch_bytes = size_t{16} << 20;
+  const std::set<size_t> positions = finder_.find_in(chunk);
+  if (chunk.is_precedent) {
+    if (chunk.start == 0) still_precedents.push_back(!positions.empty());
+  } else if (!chunk.closing) {
+    keep_precedents(chunk, positions);
+  }
+  if (chunk.is_precedent || shipping_.committers == 0) {
+    batcher.pass_over(chunk);
+    return;
+  }
+  if (chunk.batch && chunk.input) batch_files_.insert(chunk.input->name());
+  if (const std::string rejects = RejectFile::lines_for(chunk); !rejects.empty()) shipping_.send_rejects(rejects);
+  batcher.add(chunk);
+  if (batcher.batch().bytes >= batch_bytes) ship();
+}
+
+void PartSink::keep_precedents(const Chunk& chunk, const std::set<size_t>& positions) {
+  for (const size_t position : positions) {
+    const uint64_t within = position - chunk.start;
+    // The files of a BATCH stand at the last byte of its message.
+    found.emplace(chunk.batch ? MessagePlace(part_, offset_ - 1, batch_offset_ + within)
+                              : MessagePlace(part_, offset_ + within, 0),
+                  message_at(chunk, position));
+  }
+  const size_t read = chunk.results.cut.value_or(chunk.text.size()) - chunk.start;
+  offset_ += chunk.batch ? 0 : read;
+  batch_offset_ = chunk.batch ? batch_offset_ + read : 0;
+}
+
+void PartSink::commit() {
+  if (shipping_.committers == 0) return;
+  is_last_ ? batcher.finish() : batcher.finish_inputs();
+  ship();
+}
+
+void PartSink::ship() {
+  const std::unique_ptr<Batch> batch = batcher.take();
+  if (std::string_view states = batch->states; !states.empty()) {
+    states.remove_suffix(1);
+    last_state = states.substr(states.rfind('\n') + 1);
+  }
+  std::map<size_t, std::vector<const TableBatch*>> by_committer;
+  for (const TableBatch& table : batch->tables)
+    by_committer[hash_of(store->table_name(table.table->lineage.stream)) % shipping_.committers].push_back(&table);
+  const auto input_of = [this](const Reach& reach) {
+    return ParcelInput{input_numbers_.try_emplace(reach.track, input_numbers_.size()).first->second,
+                       batch_files_.contains(reach.mark.file)};
+  };
+  // In input order, so that a second attempt gives the same numbers.
+  for (const Reach& reach : batch->reaches) input_of(reach);
+  for (const auto& [committer, tables] : by_committer)
+    shipping_.send_parcel(committer, pack_parcel({part_, batches_}, tables, input_of));
+  ++batches_;
+}
+
+}  // namespace distributary

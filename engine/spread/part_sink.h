@@ -1,0 +1,56 @@
+// The sink of a run over one part of an archive. It commits nothing: it finds the part's precedents, and packs its
+// batches into parcels.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "engine/spread/parcel.h"
+#include "engine/spread/precedents.h"
+#include "engine/table/batching_sink.h"
+
+namespace distributary {
+
+struct Shipping {
+  size_t committers = 0;  // Each table goes to one of them. With none, rows are thrown away.
+  std::function<void(size_t committer, std::string_view parcel)> send_parcel = {};
+  std::function<void(std::string_view lines)> send_rejects = {};
+};
+
+class PartSink final : public BatchingSink {
+ public:
+  // `output` is the sink that one run over the whole archive would have.
+  PartSink(const BatchingSink& output, uint32_t part, bool is_last, Shipping shipping);
+
+  Precedents found;
+  std::vector<bool> still_precedents;  // For each that was read first.
+  std::optional<std::string> last_state;
+
+  [[nodiscard]] std::string describe() const override { return store->describe(); }
+  void start(FileClaims& /*claims*/) override { store->open(); }
+  void write(const Chunk& chunk) override;
+  void commit() override;
+
+ private:
+  void keep_precedents(const Chunk& chunk, const std::set<size_t>& positions);
+  void ship();
+
+  uint32_t part_;
+  bool is_last_;
+  Shipping shipping_;
+  PrecedentFinder finder_;
+  uint64_t offset_ = 0;  // In the part's text.
+  uint64_t batch_offset_ = 0;
+  uint32_t batches_ = 0;
+  std::map<std::shared_ptr<Track>, uint32_t> input_numbers_;
+  std::set<std::string> batch_files_;
+};
+
+}  // namespace distributary

@@ -1,0 +1,89 @@
+#include "engine/spread/wire.h"
+
+#include <stdexcept>
+#include <utility>
+
+#include "engine/schema/schema.h"
+
+namespace distributary {
+namespace {
+
+Json list_of(const std::vector<std::string>& names) { return Json::array({names.begin(), names.end()}); }
+
+}  // namespace
+
+Json parse_wire(std::string_view text) {
+  std::optional<Json> json = Json::parse(text);
+  if (!json) throw std::runtime_error("a message from another process of this run is damaged");
+  return std::move(*json);
+}
+
+Json to_wire(const Table& table) {
+  Json columns = Json::array();
+  for (uint32_t at = 0; at < table.size(); ++at) {
+    const auto& [name, type, may_widen, required, has_default, generated] = table[at];
+    const auto& [base, size, scale, native] = type;
+    columns.items().push_back(
+        Json::array({name, static_cast<int>(base), size, scale, native, may_widen, required, has_default, generated}));
+  }
+  Json unique_keys = Json::array();
+  for (const std::vector<std::string>& key : table.unique_keys) unique_keys.items().push_back(list_of(key));
+  return Json::object({{"columns", std::move(columns)},
+                       {"key", table.key ? list_of(*table.key) : Json()},
+                       {"timestamp_column", table.timestamp_column},
+                       {"is_stored", table.is_stored},
+                       {"unique_keys", std::move(unique_keys)}});
+}
+
+Table table_from_wire(const Json& json, bool names_ignore_case) {
+  Table table(names_ignore_case);
+  for (const Json& column : json["columns"].items()) {
+    const std::vector<Json>& parts = column.items();
+    table.add({parts[0].text(),
+               {static_cast<ColumnType::Base>(number_in(parts[1])), number_in<int32_t>(parts[2]),
+                number_in<int32_t>(parts[3]), parts[4].text()},
+               flag_in(parts[5]),
+               flag_in(parts[6]),
+               flag_in(parts[7]),
+               flag_in(parts[8])});
+  }
+  if (!json["key"].is(Kind::null)) table.key = names_in(json["key"]);
+  table.timestamp_column = json["timestamp_column"].text();
+  table.is_stored = flag_in(json["is_stored"]);
+  for (const Json& key : json["unique_keys"].items()) table.unique_keys.push_back(names_in(key));
+  return table;
+}
+
+Json to_wire(const Mark& mark) {
+  return Json::array({mark.key.bytes, mark.key.hash, mark.head, mark.complete, mark.file, mark.gaps_as_text()});
+}
+
+Mark mark_from_wire(const Json& json) {
+  const std::vector<Json>& parts = json.items();
+  Mark mark{{number_in(parts[0]), number_in(parts[1])}, number_in(parts[2]), flag_in(parts[3]), parts[4].text()};
+  mark.read_gaps(parts[5].text());
+  return mark;
+}
+
+Json to_wire(const Setting& setting) {
+  const auto& [form, text, children, key, place, key_place] = setting;
+  Json listed = Json::array();
+  for (const Setting& child : children) listed.items().push_back(to_wire(child));
+  Json json = Json::array({static_cast<int>(form), text, key, place, key_place});
+  json.items().push_back(std::move(listed));
+  return json;
+}
+
+Setting setting_from_wire(const Json& json) {
+  const std::vector<Json>& parts = json.items();
+  Setting setting{static_cast<Setting::Form>(number_in(parts[0])),
+                  parts[1].text(),
+                  {},
+                  parts[2].text(),
+                  parts[3].text(),
+                  parts[4].text()};
+  for (const Json& child : parts[5].items()) setting.children.push_back(setting_from_wire(child));
+  return setting;
+}
+
+}  // namespace distributary

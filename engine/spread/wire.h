@@ -1,0 +1,33 @@
+// The JSON in which the processes of one spread run tell each other things. It is never stored.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <string_view>
+
+#include "distributary/json.h"
+#include "engine/base/options.h"
+#include "engine/table/mark.h"
+#include "engine/table/table.h"
+
+namespace distributary {
+
+[[nodiscard]] Json parse_wire(std::string_view text);
+
+template <class Number = uint64_t>
+[[nodiscard]] Number number_in(const Json& json) {
+  Number number = 0;
+  std::from_chars(json.text().data(), json.text().data() + json.text().size(), number);
+  return number;
+}
+
+[[nodiscard]] inline bool flag_in(const Json& json) { return json.text() == "true"; }
+
+[[nodiscard]] Json to_wire(const Table& table);
+[[nodiscard]] Json to_wire(const Mark& mark);
+[[nodiscard]] Json to_wire(const Setting& setting);
+[[nodiscard]] Table table_from_wire(const Json& json, bool names_ignore_case);
+[[nodiscard]] Mark mark_from_wire(const Json& json);
+[[nodiscard]] Setting setting_from_wire(const Json& json);
+
+}  // namespace distributary

@@ -1,0 +1,73 @@
+// The steps of a run that is spread over many processes. Whoever schedules them, as Spark does, moves only values.
+//
+// The driver cuts the files into parts. Every part is run, and the precedents that they find are condensed; this is
+// repeated until there is no new one (see engine/spread/precedents.h). The parcels of that last round go to committers.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "distributary/pipeline.h"
+#include "engine/flow/job.h"
+#include "engine/spread/part_sink.h"
+#include "engine/table/loader.h"
+
+namespace distributary {
+
+struct Part {
+  uint32_t number;
+  bool is_last;
+  std::vector<std::string> files;
+};
+
+struct PartReport {
+  Precedents precedents;
+  Summary summary;
+  std::vector<Problem> warnings;
+  // It may come of a wrong guess at the precedents, so it is only the run's if no new ones are found.
+  std::optional<Error> failure;
+};
+
+class Spread {
+ public:
+  // Throws if the pipeline cannot be spread.
+  Spread(const Pipeline& pipeline, const OutputRequest& output);
+  // In another process, from text().
+  explicit Spread(std::string_view text);
+  [[nodiscard]] std::string text() const;
+
+  // For the driver.
+  // Each file with its stored size.
+  [[nodiscard]] std::vector<std::pair<std::string, uint64_t>> list(const std::vector<std::string>& inputs) const;
+  // The output's folder, unless it is in S3 or a database.
+  [[nodiscard]] std::optional<std::string> local_folder() const;
+  [[nodiscard]] std::optional<std::string> reject_file() const { return job().reject_file; }
+  // Leaves out those that earlier ones make needless.
+  [[nodiscard]] Precedents condense(const Precedents& precedents) const;
+
+  // With no committers, it only looks for precedents, and passes over bad records.
+  [[nodiscard]] PartReport run(const Part& part, const Precedents& precedents, const Shipping& shipping,
+                               size_t threads) const;
+  // `next_parcel` gives nothing after the last. Each table gets one commit, also if this is done again.
+  Loader::UnwrittenByStream commit(const std::function<std::optional<std::string_view>()>& next_parcel) const;
+
+ private:
+  [[nodiscard]] Job job() const;
+
+  Setting settings_;
+  OutputRequest output_;
+  std::chrono::system_clock::time_point start_ = std::chrono::system_clock::now();
+  std::string id_;
+};
+
+// Adds a later part's summary.
+void add_part(Summary& whole, const Summary& part);
+
+}  // namespace distributary
