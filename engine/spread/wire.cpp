@@ -65,6 +65,28 @@ Mark mark_from_wire(const Json& json) {
   return mark;
 }
 
+Json to_wire(const Summary& summary) {
+  Json streams = Json::object();
+  for (const auto& [name, records] : summary.streams) streams.members().push_back({name, records});
+  Json notices = Json::object();
+  for (const auto& [name, count] : summary.notices) notices.members().push_back({name, count});
+  return Json::array({summary.written, summary.filtered, summary.rejected, summary.input_bytes, std::move(streams),
+                      std::move(notices), summary.state ? Json(*summary.state) : Json()});
+}
+
+Summary summary_from_wire(const Json& json) {
+  const std::vector<Json>& parts = json.items();
+  Summary summary;
+  summary.written = number_in(parts[0]);
+  summary.filtered = number_in(parts[1]);
+  summary.rejected = number_in(parts[2]);
+  summary.input_bytes = number_in(parts[3]);
+  for (const auto& [name, records] : parts[4].members()) summary.streams.push_back({name, number_in(records)});
+  for (const auto& [name, count] : parts[5].members()) summary.notices[name] = number_in(count);
+  if (!parts[6].is(Kind::null)) summary.state = parts[6].text();
+  return summary;
+}
+
 Json to_wire(const Setting& setting) {
   const auto& [form, text, children, key, place, key_place] = setting;
   Json listed = Json::array();

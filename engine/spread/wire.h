@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "distributary/json.h"
+#include "distributary/run.h"
 #include "engine/base/options.h"
 #include "engine/table/mark.h"
 #include "engine/table/table.h"
@@ -26,6 +27,8 @@ template <class Number = uint64_t>
 [[nodiscard]] Json to_wire(const Table& table);
 [[nodiscard]] Json to_wire(const Mark& mark);
 [[nodiscard]] Json to_wire(const Setting& setting);
+[[nodiscard]] Json to_wire(const Summary& summary);
+[[nodiscard]] Summary summary_from_wire(const Json& json);
 [[nodiscard]] Table table_from_wire(const Json& json, bool names_ignore_case);
 [[nodiscard]] Mark mark_from_wire(const Json& json);
 [[nodiscard]] Setting setting_from_wire(const Json& json);

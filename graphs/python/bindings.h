@@ -17,11 +17,14 @@ inline nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(),
 
 // A `distributary.Problem`.
 nb::object to_python(const Problem& problem);
+// A `distributary.Error`.
+nb::object to_python(const Error& error);
 
 // From here on, an Error that leaves any bound function is raised as a `distributary.Error`.
 void translate_errors();
 void bind_pipeline(nb::module_& module);
 void bind_run(nb::module_& module);
+void bind_spread(nb::module_& module);
 void bind_table(nb::module_& module);
 void survive_forks();
 

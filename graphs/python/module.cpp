@@ -10,4 +10,5 @@ NB_MODULE(_native, module) {
   bind_pipeline(module);
   bind_table(module);
   bind_run(module);
+  bind_spread(module);
 }

@@ -1,4 +1,7 @@
+from collections.abc import Callable, Iterable
 from typing import Any, final
+
+from distributary._errors import Error, Problem
 
 version: str
 
@@ -40,3 +43,31 @@ class Run:
     def raise_failure(self) -> None: ...
     def summary(self) -> bytes: ...
     def stop(self) -> None: ...
+
+_Precedents = dict[tuple[int, int, int], bytes]
+_Unwritten = list[tuple[bytes, int, int]]
+
+@final
+class Spread:
+    @staticmethod
+    def plan(pipeline: Pipeline, output: bytes | None, reload: bool, /) -> Spread: ...
+    def files(self, inputs: list[bytes], /) -> list[tuple[bytes, int]]: ...
+    def local_folder(self) -> bytes | None: ...
+    def condense(self, precedents: _Precedents, /) -> _Precedents: ...
+    def run(
+        self,
+        number: int,
+        is_last: bool,
+        files: list[bytes],
+        precedents: _Precedents,
+        committers: int,
+        send: Callable[[int | None, bytes], object],
+        threads: int,
+        /,
+    ) -> tuple[_Precedents, bytes, list[Problem], Error | None]: ...
+    def keep_rejects(self, blocks: list[bytes], /) -> None: ...
+    def commit(self, parcels: Iterable[bytes], /) -> _Unwritten: ...
+    @staticmethod
+    def add_up(
+        summaries: list[bytes], unwritten: _Unwritten, seconds: float, warn: Callable[[Problem], object], /
+    ) -> bytes: ...

@@ -1,0 +1,139 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <optional>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "engine/flow/reject_file.h"
+#include "engine/flow/replay.h"
+#include "engine/spread/wire.h"
+#include "graphs/python/bindings.h"
+#include "graphs/spread.h"
+#include "graphs/summary_json.h"
+
+namespace distributary::python {
+namespace {
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+std::vector<std::string> paths_from(const std::vector<nb::bytes>& paths) {
+  std::vector<std::string> own;
+  own.reserve(paths.size());
+  for (const nb::bytes& path : paths) own.push_back(from_bytes(path));
+  return own;
+}
+
+Precedents precedents_from(const nb::dict& given) {
+  Precedents precedents;
+  for (const auto [place, text] : given)
+    precedents.emplace(nb::cast<MessagePlace>(place), from_bytes(nb::cast<nb::bytes>(text)));
+  return precedents;
+}
+
+nb::dict precedents_to_python(const Precedents& precedents) {
+  nb::dict given;
+  for (const auto& [place, text] : precedents) given[nb::cast(place)] = to_bytes(text);
+  return given;
+}
+
+Spread plan_spread(const Pipeline& pipeline, const std::optional<nb::bytes>& path, bool reload) {
+  const OutputRequest output{.path = path ? std::optional(from_bytes(*path)) : std::nullopt, .reload = reload};
+  return without_gil([&] { return Spread(pipeline, output); });
+}
+
+nb::list list_files(const Spread& spread, const std::vector<nb::bytes>& inputs) {
+  const std::vector<std::string> paths = paths_from(inputs);
+  nb::list files;
+  for (const auto& [path, size] : without_gil([&] { return spread.list(paths); }))
+    files.append(nb::make_tuple(to_bytes(path), size));
+  return files;
+}
+
+nb::dict condense(const Spread& spread, const nb::dict& given) {
+  const Precedents precedents = precedents_from(given);
+  return precedents_to_python(without_gil([&] { return spread.condense(precedents); }));
+}
+
+// `send` gets a committer's number, or None for lines of the reject file.
+nb::tuple run_part(const Spread& spread, uint32_t number, bool is_last, const std::vector<nb::bytes>& files,
+                   const nb::dict& given, size_t committers, const nb::callable& send, size_t threads) {
+  const Part part{number, is_last, paths_from(files)};
+  const Precedents precedents = precedents_from(given);
+  const auto send_to = [&](std::optional<size_t> committer, std::string_view bytes) {
+    const nb::gil_scoped_acquire held;
+    send(committer, to_bytes(bytes));
+  };
+  const Shipping shipping{committers, send_to, [&](std::string_view lines) { send_to(std::nullopt, lines); }};
+  const PartReport report = without_gil([&] { return spread.run(part, precedents, shipping, threads); });
+  nb::list warnings;
+  for (const Problem& warning : report.warnings) warnings.append(to_python(warning));
+  return nb::make_tuple(precedents_to_python(report.precedents), to_bytes(to_wire(report.summary).dump()), warnings,
+                        report.failure ? to_python(*report.failure) : nb::none());
+}
+
+nb::list commit_parcels(const Spread& spread, const nb::iterable& parcels) {
+  nb::iterator next = nb::iter(parcels);
+  nb::bytes parcel;
+  const auto next_parcel = [&]() -> std::optional<std::string_view> {
+    const nb::gil_scoped_acquire held;
+    if (next == nb::iterator::sentinel()) return std::nullopt;
+    parcel = nb::cast<nb::bytes>(*next);
+    ++next;
+    return std::string_view(parcel.c_str(), parcel.size());
+  };
+  nb::list unwritten;
+  for (const auto& [stream, counts] : without_gil([&] { return spread.commit(next_parcel); }))
+    unwritten.append(nb::make_tuple(to_bytes(stream), counts.superseded, counts.already_loaded));
+  return unwritten;
+}
+
+void keep_rejects(const Spread& spread, const std::vector<nb::bytes>& blocks) {
+  const std::optional<std::string> path = spread.reject_file();
+  if (!path) return;
+  RejectFile file(*path);
+  for (const nb::bytes& lines : blocks) file.write({lines.c_str(), lines.size()});
+}
+
+nb::bytes add_up(const std::vector<nb::bytes>& parts,
+                 const std::vector<std::tuple<nb::bytes, uint64_t, uint64_t>>& unwritten, double seconds,
+                 const nb::callable& warn) {
+  Summary whole;
+  for (const nb::bytes& part : parts) add_part(whole, summary_from_wire(parse_wire(from_bytes(part))));
+  Loader::UnwrittenByStream by_stream;
+  for (const auto& [stream, superseded, already_loaded] : unwritten)
+    by_stream[from_bytes(stream)] = {superseded, already_loaded};
+  Loader::amend(whole, by_stream);
+  warn_of_skipped_records(whole, {.warn = [&](const Problem& problem) { warn(to_python(problem)); }});
+  Json json = summary_json(whole, std::chrono::duration<double>(seconds), nullptr);
+  json.set("state", whole.state ? Json(*whole.state) : Json());
+  return to_bytes(json.dump());
+}
+
+}  // namespace
+
+void bind_spread(nb::module_& module) {
+  nb::class_<Spread>(module, "Spread")
+      .def_static("plan", plan_spread, nb::arg(), nb::arg().none(), nb::arg())
+      .def("__getstate__", [](const Spread& spread) { return to_bytes(spread.text()); })
+      .def("__setstate__", [](Spread& spread, const nb::bytes& text) { new (&spread) Spread(from_bytes(text)); })
+      .def("files", list_files)
+      .def("local_folder",
+           [](const Spread& spread) {
+             const std::optional<std::string> folder = spread.local_folder();
+             return folder ? std::optional(to_bytes(*folder)) : std::nullopt;
+           })
+      .def("condense", condense)
+      .def("run", run_part)
+      .def("keep_rejects", keep_rejects)
+      .def("commit", commit_parcels)
+      .def_static("add_up", add_up);
+}
+
+}  // namespace distributary::python
