@@ -5,9 +5,8 @@ import os
 import sys
 import traceback
 
-from pyspark.sql import SparkSession
-
 import distributary
+from pyspark.sql import SparkSession
 
 SETTINGS = {
     "spark.master": "local-cluster[2,1,1024]",

@@ -7,13 +7,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import distributary
 import pytest
 from drifting_archive import write_drifting_archive
 from drifting_events import random_events
 from exporting import ids
 from harness import ROOT, SPLIT, lines, record, schema
-
-import distributary
 
 REPLAY = "result = distributary.spark.replay(spark, pipeline, inputs, **options)"
 DYING_ONCE = f"""
@@ -144,7 +143,9 @@ def test_bare_events_share_one_upload_time(cluster, lake):
 @pytest.mark.parametrize("reload", [False, True])
 def test_tasks_that_die_after_their_work_double_nothing(cluster, lake, reload):
     write_files(lines(schema()), *(lines(record(id=n, tenant=f"t{n % 3}")) for n in range(6)))
-    cluster.replay({"stages": [SPLIT], "output": lake.output | {"mode": "append"}}, "archive", DYING_ONCE, reload=reload)
+    cluster.replay(
+        {"stages": [SPLIT], "output": lake.output | {"mode": "append"}}, "archive", DYING_ONCE, reload=reload
+    )
     assert sorted(path.name for path in Path().glob("died*")) == ["died_commit", "died_look", "died_ship"]
     assert {table: lake.ids(table) for table in lake.tables()} == {"t0_s": [0, 3], "t1_s": [1, 4], "t2_s": [2, 5]}
     assert {lake.table(table).version() for table in lake.tables()} == {0}
