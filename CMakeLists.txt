@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(distributary VERSION 0.2.0 LANGUAGES CXX)
+project(distributary VERSION 0.2.0 LANGUAGES NONE)
 
 option(DISTRIBUTARY_TESTS "Build the tests and the benchmark's parse-only program" OFF)
 option(DISTRIBUTARY_PYTHON "Build the Python module" ${DISTRIBUTARY_TESTS})
@@ -19,8 +19,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-# Built, installed or in a wheel, what is private lies in lib/distributary. RPATH, unlike RUNPATH, also serves the
-# needs of the libraries there.
+# Built, installed or in a wheel, what is private lies in lib/distributary. RPATH, unlike RUNPATH, also serves a
+# dlopen that a sanitizer has wrapped.
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/distributary)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
@@ -43,8 +43,7 @@ function(compile_by_folder target)
   endforeach()
 endfunction()
 
-find_package(PkgConfig REQUIRED)
-find_package(fmt REQUIRED)
+include(scripts/packaging/dependencies.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(stages)
@@ -54,4 +53,10 @@ if(DISTRIBUTARY_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(perf)
+endif()
+
+if(SKBUILD)
+  include(scripts/packaging/wheel.cmake)
+else()
+  include(scripts/packaging/system.cmake)
 endif()

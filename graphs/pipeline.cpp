@@ -12,6 +12,7 @@
 #include "engine/flow/replay.h"
 #include "engine/io/output_file.h"
 #include "engine/io/pipe_ends.h"
+#include "engine/storage/s3_client.h"
 #include "graphs/definition.h"
 #include "graphs/explain.h"
 #include "graphs/job_builder.h"
@@ -63,6 +64,20 @@ void check_request(const RunRequest& request) {
     throw Error::configuration({fmt::format("a run needs at most {} threads, and chunks of some size", max_threads),
                                 "correct threads or chunk_bytes"});
   }
+  for (const InputItem& input : request.inputs) {
+    const auto* pipe = std::get_if<Pipe>(&input);
+    if (pipe != nullptr && pipe->ends().taken.exchange(true)) {
+      throw Error::configuration({"this Pipe has been an input before, so it would seem empty",
+                                  "make a new one for each run", pipe->ends().reading.name()});
+    }
+  }
+}
+
+// A callback that was set to nothing is one that does nothing.
+RunControls with_callbacks(RunControls controls) {
+  if (!controls.warn) controls.warn = RunControls().warn;
+  if (!controls.progress) controls.progress = RunControls().progress;
+  return controls;
 }
 
 }  // namespace
@@ -98,7 +113,9 @@ void Pipeline::run(const RunRequest& request, Summary& summary) const {
   const auto start = std::chrono::steady_clock::now();
   const PipeCloser pipes(request.inputs);
   check_request(request);
+  forget_aws_settings();  // The caller may have changed its keys since the last run.
   summary = {};
+  const RunControls controls = with_callbacks(request.controls);
   OutputRequest output = request.output;
   // Tables pass STATE on from a thread of their own, while progress reads the summary.
   std::optional<std::string> state;
@@ -122,9 +139,12 @@ void Pipeline::run(const RunRequest& request, Summary& summary) const {
     summary_file->commit();
   };
   try {
-    replay(job, open_inputs(*definition_, job, request, claims), claims, request.controls, summary);
+    replay(job, open_inputs(*definition_, job, request, claims), claims, controls, summary);
   } catch (const Error& failure) {
-    clean_up_after(failure, request.controls, [&] { conclude(&failure); });
+    clean_up_after(failure, controls, [&] { conclude(&failure); });
+    throw;
+  } catch (...) {
+    summary.state = state;
     throw;
   }
   conclude(nullptr);
@@ -133,6 +153,7 @@ void Pipeline::run(const RunRequest& request, Summary& summary) const {
 std::string Pipeline::explain(const RunRequest& request) const {
   const PipeCloser pipes(request.inputs);
   check_request(request);
+  forget_aws_settings();
   Job job = build_job(definition_->settings, request.output, definition_->custom);
   if (request.inputs.empty()) return explain_graph(job);
   StreamSchemas schemas;
@@ -140,8 +161,8 @@ std::string Pipeline::explain(const RunRequest& request) const {
   job.rehearsal = true;
   FileClaims claims;
   Summary summary;
-  replay(job, open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims), claims, request.controls,
-         summary);
+  replay(job, open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims), claims,
+         with_callbacks(request.controls), summary);
   return explain_graph(job) + explain_streams(summary, schemas, job.sink->tables().get());
 }
 

@@ -1,4 +1,3 @@
-find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(parse_only parse_only.cpp)

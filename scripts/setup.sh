@@ -2,13 +2,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(
-  g++ cmake ninja-build pkg-config python3 python3-venv tzdata
-  libcctz-dev libcli11-dev libconcurrentqueue-dev libfmt-dev libisal-dev libsimdjson-dev libspdlog-dev libtbb-dev
-  libboost-dev libicu-dev libpq-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
-  ca-certificates libcurl4-openssl-dev
-)
-test_packages=(libgtest-dev postgresql python3-dev)
+read -rd '' -a build_packages <"$root/scripts/build-packages.txt" || true
+test_packages=(libgtest-dev postgresql python3-dev dpkg-dev file git)
 
 # install_packages NAME...: installs those that are missing, with apt.
 install_packages() {

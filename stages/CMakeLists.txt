@@ -1,7 +1,3 @@
-find_package(Boost REQUIRED CONFIG)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-find_package(PostgreSQL REQUIRED)
-
 # Each folder is a library of its own that links the engine and no other stage.
 add_library(distributary_stages INTERFACE)
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)

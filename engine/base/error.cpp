@@ -1,6 +1,7 @@
 #include "distributary/error.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <charconv>
@@ -38,6 +39,7 @@ std::string remedy_for(int code) {
 Position Problem::position() const {
   Position position{place};
   for (int part = 0; part < 2; ++part) {
+    if (access(position.file.c_str(), F_OK) == 0) break;  // A name may itself end so, as `09:30:00` does.
     const size_t colon = position.file.find_last_not_of("0123456789");
     if (colon == std::string::npos || colon + 1 == position.file.size() || position.file[colon] != ':') break;
     position.column = position.line;

@@ -5,11 +5,14 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <optional>
 #include <tuple>
 #include <utility>
+
+#include "engine/base/limits.h"
 
 namespace distributary {
 
@@ -161,12 +164,15 @@ FlowGraph::FlowGraph(RunState& state, Feed& feed, Emitter& emitter, const RunCon
 }
 
 void FlowGraph::run() {
-  // oneTBB starts no more threads than there are cores unless it is told to, for the whole process.
+  // oneTBB starts no more threads than there are cores unless it is told to, for the whole process. The lowest
+  // limit in force wins, so all runs set the same one.
+  constexpr auto limit = tbb::global_control::max_allowed_parallelism;
   std::optional<tbb::global_control> more_threads;
   if (thread_count_ > static_cast<size_t>(tbb::info::default_concurrency())) {
-    more_threads.emplace(tbb::global_control::max_allowed_parallelism, thread_count_);
+    more_threads.emplace(limit, max_threads);
   }
-  tbb::task_arena(static_cast<int>(thread_count_)).execute([this] {
+  // It prints a warning if asked for more than a limit that the host program has set.
+  tbb::task_arena(static_cast<int>(std::min(thread_count_, tbb::global_control::active_value(limit)))).execute([this] {
     while (Round(*this).run()) {
     }
   });

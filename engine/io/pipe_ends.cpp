@@ -15,7 +15,8 @@ Pipe::Pipe(std::string name) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) throw Error::io("create", name);
   constexpr int room = 1 << 20;
   setsockopt(sockets[1], SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
-  ends_ = std::make_shared<Ends>(Ends{File::adopt(sockets[0], name), File::adopt(sockets[1], std::move(name))});
+  File reading = File::adopt(sockets[0], name);
+  ends_ = std::make_shared<Ends>(std::move(reading), File::adopt(sockets[1], std::move(name)));
 }
 
 bool Pipe::write(std::string_view bytes) const {

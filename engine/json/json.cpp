@@ -17,7 +17,7 @@ namespace distributary {
 
 class JsonBuilder {
  public:
-  Json build(const Cell& cell) {
+  [[gnu::visibility("hidden")]] Json build(const Cell& cell) {
     if (cell.kind == Kind::string) return cell.string(scratch_);
     if (!is_container(cell.kind)) return {cell.kind, std::string(cell.json())};
     Json json(cell.kind, "");

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 #include <openssl/evp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
 #include <mutex>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "distributary/error.h"
@@ -27,6 +29,8 @@ class Handle {
  public:
   Handle() {
     const std::lock_guard lock(pool().mutex);
+    // After a fork the connections are the parent's, which even closing them would disturb.
+    if (std::exchange(pool().process, getpid()) != getpid()) pool().idle.clear();
     if (pool().idle.empty()) {
       handle_ = curl_.easy_init();
       if (handle_ == nullptr) throw std::bad_alloc();
@@ -57,6 +61,7 @@ class Handle {
   struct Pool {
     std::mutex mutex;
     std::vector<CURL*> idle;
+    pid_t process = 0;
   };
 
   // Never destroyed: at exit, the TLS library may have shut down first.

@@ -35,7 +35,8 @@ class Account {
  public:
   AwsSettings settings_for(const std::string& bucket) {
     const std::lock_guard lock(mutex_);
-    AwsSettings settings = settings_;
+    if (!settings_) settings_ = read_aws_settings();
+    AwsSettings settings = *settings_;
     if (const auto found = regions_.find(bucket); found != regions_.end()) settings.region = found->second;
     return settings;
   }
@@ -52,14 +53,25 @@ class Account {
     }
     if (s3_error_code(response) != "ExpiredToken") return false;
     settings_ = read_aws_settings();
-    return settings_.session_token != used.session_token;
+    return settings_->session_token != used.session_token;
+  }
+
+  void forget_settings() {
+    const std::lock_guard lock(mutex_);
+    settings_.reset();
   }
 
  private:
   std::mutex mutex_;
-  AwsSettings settings_ = read_aws_settings();
+  std::optional<AwsSettings> settings_;
   std::map<std::string, std::string> regions_;
 };
+
+// Never destroyed, as a run may be going on at exit.
+Account& aws_account() {
+  static Account& account = *new Account;
+  return account;
+}
 
 std::string bucket_url(const AwsSettings& settings, const std::string& bucket) {
   if (!settings.endpoint.empty()) return settings.endpoint + '/' + bucket;
@@ -98,7 +110,7 @@ S3Address::S3Address(const std::string& location) {
 
 HttpResponse send_to_s3(const S3Request& request) {
   const S3Address address(request.location);
-  static Account account;
+  Account& account = aws_account();
   for (int corrections = 0, sendings = 0;; ++corrections) {
     const AwsSettings settings = account.settings_for(address.bucket);
     std::string url = bucket_url(settings, address.bucket) + '/' + percent_encode(address.key, "/");
@@ -113,6 +125,8 @@ HttpResponse send_to_s3(const S3Request& request) {
     if (corrections == 2 || !account.learn(address.bucket, settings, response)) return response;
   }
 }
+
+void forget_aws_settings() { aws_account().forget_settings(); }
 
 std::string s3_error_code(const HttpResponse& response) { return parse_xml(response.body).get("Error.Code", ""); }
 

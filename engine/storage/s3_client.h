@@ -33,6 +33,8 @@ struct S3Request {
 };
 
 [[nodiscard]] HttpResponse send_to_s3(const S3Request& request);
+// Makes the next request read the environment and the profile again.
+void forget_aws_settings();
 // S3's name for what went wrong, such as NoSuchKey.
 [[nodiscard]] std::string s3_error_code(const HttpResponse& response);
 [[nodiscard]] Error s3_error(std::string_view action, const std::string& location, const HttpResponse& response);

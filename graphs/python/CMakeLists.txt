@@ -1,13 +1,4 @@
-# Outside pip, the module is built for the Python of the tests, which has nanobind.
-set(test_python ${PROJECT_SOURCE_DIR}/build/venv/test/bin/python)
-if(NOT DEFINED Python_EXECUTABLE AND EXISTS ${test_python})
-  set(Python_EXECUTABLE ${test_python})
-endif()
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind REQUIRED CONFIG)
-find_package(TBB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(distributary_python NB_DOMAIN distributary NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK ${sources})

@@ -13,12 +13,13 @@ Pipeline load_pipeline(const nb::bytes& path) {
 }
 
 Pipeline pipeline_from_json(const nb::bytes& text) {
+  const std::string name = "<pipeline>";
   const std::optional<Json> settings = Json::parse(from_bytes(text));
   if (!settings) {
     throw Error::configuration({"the settings have text that is not UTF-8, or too many levels",
-                                "correct them; `inputs` and `output` take any path", "pipeline"});
+                                "correct them; `inputs` and `output` take any path", name});
   }
-  return Pipeline::from_json(*settings);
+  return Pipeline::from_json(*settings, name);
 }
 
 }  // namespace

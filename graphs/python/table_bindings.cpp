@@ -1,18 +1,8 @@
 #include <memory>
 
+#include "distributary/arrow_abi.h"
 #include "graphs/python/bindings.h"
 #include "graphs/python/table.h"
-
-#ifndef ARROW_C_STREAM_INTERFACE
-#define ARROW_C_STREAM_INTERFACE
-struct ArrowArrayStream {
-  int (*get_schema)(ArrowArrayStream*, struct ArrowSchema*);
-  int (*get_next)(ArrowArrayStream*, struct ArrowArray*);
-  const char* (*get_last_error)(ArrowArrayStream*);
-  void (*release)(ArrowArrayStream*);
-  void* private_data;
-};
-#endif
 
 namespace distributary::python {
 namespace {

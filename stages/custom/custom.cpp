@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/base/unicode.h"
@@ -41,13 +42,15 @@ class CustomStep final : public Step, RecordView {
     const std::string text = value.dump() + '\n';
     const std::string_view kept = record_->scratch.copy(text);
     value_.clear();
-    if (!is_utf8(name) || !is_utf8(text) ||
-        scanner_.value(kept.data(), fields_.member(row.root().field, name), value_) != &kept.back()) {
+    if (!is_utf8(name) || scanner_.value(kept.data(), fields_.member(row.root().field, name), value_) != &kept.back()) {
       throw Error::data({fmt::format("a custom stage gave {} a value that JSON cannot hold", quote(name)),
-                         "use UTF-8 for names and text, and stay within the limit on nesting"});
+                         "use UTF-8 for names and digits for numbers, and stay within the limit on nesting"});
     }
+    const Cell* old = row.find(name);
+    const ptrdiff_t position = (old != nullptr ? old : row.end()) - row.begin();
     erase(name);
-    row.append(value_.root());
+    Cell& added = row.append(value_.root());
+    std::rotate(row.begin() + position, &added, row.end());
     row.root().extent += value_.root().extent;
     row.root().text = nullptr;
   }
@@ -89,7 +92,10 @@ std::unique_ptr<Stage> make_custom(Options& options, const CustomStages::mapped_
   settings.erase("streams");
   options.excuse_other_keys();
   try {
-    return std::make_unique<Custom>(make(settings));
+    std::unique_ptr<const CustomStage> stage = make(settings);
+    if (!stage)
+      throw Error::configuration({"the maker of this custom stage made none", "return one, or throw an Error"});
+    return std::make_unique<Custom>(std::move(stage));
   } catch (const Error& error) {
     const Error placed = error.at(options.place());
     for (const Problem& problem : placed.problems()) options.refuse(problem);

@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from distributary import _arrow_libraries
 from distributary._api import batches, run, tables
 from distributary._errors import ConfigurationError, DataError, Error, Problem
 from distributary._native import Table
@@ -22,6 +23,8 @@ __all__ = [
     "run",
     "tables",
 ]
+
+_arrow_libraries.load_if_elsewhere()
 
 if not TYPE_CHECKING:
 

@@ -53,6 +53,8 @@ class ConfigurationError(Error):
 def problem_from(cause: bytes, remedy: bytes, place: bytes, file: bytes, line: int, column: int) -> Problem:
     """The native module calls this. Only `file` keeps bytes that are not UTF-8, so the rest can always be printed."""
     cause_text, remedy_text, place_text = (text.decode(errors="backslashreplace") for text in (cause, remedy, place))
+    if place.startswith(b"<pipeline>"):  # A dict has keys in place of a file and lines.
+        return Problem(cause_text, remedy_text, place_text)
     return Problem(cause_text, remedy_text, place_text or None, os.fsdecode(file) or None, line or None, column or None)
 
 

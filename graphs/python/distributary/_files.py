@@ -94,7 +94,9 @@ def _read_some(file: Readable) -> bytes:
     data = file.read1(BLOCK_BYTES) if type(file) is io.BufferedReader else file.read(BLOCK_BYTES)
     if data is None:
         raise BlockingIOError(errno.EAGAIN, "the input is non-blocking and has no data; pass one that waits")
-    return data.encode(errors="surrogateescape") if isinstance(data, str) else bytes(data)
+    if isinstance(data, str):
+        return data.encode(errors="surrogateescape")
+    return data if isinstance(data, bytes) else memoryview(data).tobytes()
 
 
 def write_messages(file: Writable, lines: bytes) -> None:

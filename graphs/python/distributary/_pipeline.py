@@ -50,7 +50,7 @@ def settings_json(value: object, keys: tuple[str, ...] = ()) -> str:
     except (TypeError, ValueError):
         remedy = "use a dict, list, str, path, finite number, bool or None"
         raise ConfigurationError(
-            Problem(f"{value!r} cannot be a setting", remedy, f"pipeline: {'.'.join(keys)}")
+            Problem(f"{value!r} cannot be a setting", remedy, f"<pipeline>: {'.'.join(keys)}")
         ) from None
 
 
