@@ -2,9 +2,12 @@ cmake_minimum_required(VERSION 3.22)
 project(distributary VERSION 0.2.0 LANGUAGES NONE)
 
 option(DISTRIBUTARY_TESTS "Build the tests and the benchmark's parse-only program" OFF)
-option(DISTRIBUTARY_PYTHON "Build the Python module" ${DISTRIBUTARY_TESTS})
 option(DISTRIBUTARY_UNITY "Compile each folder as one unit" ON)
 option(DISTRIBUTARY_WERROR "Treat compiler warnings as errors" OFF)
+# Not an option, whose default would be cached before the tests are first asked for.
+if(NOT DEFINED DISTRIBUTARY_PYTHON)
+  set(DISTRIBUTARY_PYTHON ${DISTRIBUTARY_TESTS})
+endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -237,3 +237,9 @@ def test_each_run_reads_the_aws_settings(s3, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     with pytest.raises(distributary.DataError, match="SignatureDoesNotMatch"):
         distributary.run(pipeline, archive(3))
+
+
+def test_spark_is_imported_on_first_use():
+    script = "import distributary, sys; print('distributary.spark' in sys.modules, callable(distributary.spark.replay))"
+    assert execute([sys.executable, "-c", script], env=PYTHON_ENVIRONMENT).stdout == b"False True\n"
+    assert not hasattr(distributary, "sparkle")

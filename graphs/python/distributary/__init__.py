@@ -26,7 +26,9 @@ __all__ = [
 
 _arrow_libraries.load_if_elsewhere()
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from distributary import spark as spark
+else:
 
     def __getattr__(name):
         if name == "spark":  # It needs pyspark, which is optional.
