@@ -4,7 +4,6 @@ The command and the C++ job are timed as processes. Python times its one call, i
 """
 
 import filecmp
-import itertools
 import statistics
 import subprocess
 import sys
@@ -40,9 +39,11 @@ def check_same_output(path: Path) -> None:
 def first_records(path: Path) -> Path:
     small, records = path.with_suffix(".small"), 0
     with path.open("rb") as lines, small.open("wb") as out:
-        for line in itertools.takewhile(lambda _: records < SMALL_RECORDS, lines):
-            records += line.startswith(b'{"type":"RECORD"')
+        for line in lines:
             out.write(line)
+            records += line.startswith(b'{"type":"RECORD"')
+            if records == SMALL_RECORDS:
+                break
     return small
 
 

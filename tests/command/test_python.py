@@ -122,6 +122,13 @@ def test_state_reloading_and_warnings(caplog):
     assert distributary.run(DELTA, DATA, load_id="a", reload=True)["records"]["written"] == 20_000
 
 
+def test_a_state_follows_the_batches_before_it():
+    rows, rows_at_state = [], []
+    for _, batch in distributary.batches(PIPELINE, DATA, on_state=lambda _: rows_at_state.append(sum(rows))):
+        rows.append(len(batch))
+    assert rows_at_state == [20_000]
+
+
 def test_progress_comes_on_the_calling_thread():
     seen = []
     messages(PIPELINE, DATA, progress=lambda progress: seen.append((threading.current_thread(), progress)))
