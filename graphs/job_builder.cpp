@@ -7,6 +7,7 @@
 #include "engine/json/strings.h"
 #include "graphs/registry.h"
 #include "graphs/table_stages.h"
+#include "stages/add_time/from_column.h"
 #include "stages/arrow_output/arrow_output.h"
 #include "stages/custom/custom.h"
 #include "stages/infer_schema/infer_schema.h"
@@ -45,6 +46,9 @@ void add_stage(Options& root, const Setting& item, const CustomStages& custom, J
   const std::optional<std::vector<std::string>> streams = options.texts("streams");
   if (streams && streams->empty())
     options.refuse("streams", "\"streams\" is empty", "list some, or leave it out to mean all streams");
+  if (name == "select" || name == "map") {
+    for (const PlacedStage& earlier : job.stages) hide_times_in_messages(earlier.stage.get());
+  }
   job.stages.push_back({type != stage_types().end() ? type->make(options) : make_custom(options, custom.at(name)), name,
                         place, streams.value_or(std::vector<std::string>())});
   if (!job.stages.back().stage) return;

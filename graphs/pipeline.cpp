@@ -50,7 +50,7 @@ std::unique_ptr<Source> open_inputs(const Pipeline::Definition& definition, cons
   for (const PlacedStage& placed : job.stages) {
     for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
   }
-  return open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims);
+  return open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims, job.sink->commits_as_it_goes());
 }
 
 void check_request(const RunRequest& request) {

@@ -26,7 +26,7 @@ std::string place_of(const std::string& name, const YAML::Mark& mark) {
 // YAML counts a lone CR as a line break. yaml-cpp does not, and would take the whole file for its first comment.
 std::string with_newlines(std::string text) {
   for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-    if (text[at + 1] != '\n' && text[at + 1] != '\0') text[at] = '\n';
+    if (at + 1 == text.size() || (text[at + 1] != '\n' && text[at + 1] != '\0')) text[at] = '\n';
   }
   return text;
 }

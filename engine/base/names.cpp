@@ -49,9 +49,9 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 
 bool matches_glob(std::string_view pattern, std::string_view name) {
   if (pattern == name) return true;
-  if (!has_wildcard(pattern)) return false;
-  const std::u32string items = to_code_points(pattern);
-  const std::u32string letters = to_code_points(name);
+  if (!has_wildcard(pattern)) return !is_ascii(pattern) && to_nfc(pattern) == to_nfc(name);
+  const std::u32string items = to_code_points(to_nfc(pattern));
+  const std::u32string letters = to_code_points(to_nfc(name));
   size_t item = 0;
   size_t after_star = 0;
   size_t star_reach = 0;
@@ -90,6 +90,9 @@ std::optional<std::string> near_match(std::string_view word, const std::vector<s
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
+  const auto looks_the_same = [&](const std::string& name) { return name != word && to_nfc(name) == to_nfc(word); };
+  if (const auto twin = std::ranges::find_if(candidates, looks_the_same); twin != candidates.end())
+    return fmt::format("copy this spelling, whose accents Unicode encodes in another way: \"{}\"", *twin);
   if (const auto match = near_match(word, candidates)) return fmt::format("did you mean \"{}\"?", *match);
   if (candidates.empty()) return "check the spelling";
   constexpr size_t most_listed = 16;
@@ -118,7 +121,7 @@ std::string table_name(std::string_view stream) {
     return letter < U' ' || letter == U'/' || letter == U'\\' || (letter >= 0xD800 && letter <= 0xDFFF);
   };
   const bool is_hidden = letters.empty() || letters[0] == U'.';
-  const bool is_safe = !is_hidden && std::ranges::none_of(letters, is_unsafe);
+  const bool is_safe = !is_hidden && letters != U"_delta_log" && std::ranges::none_of(letters, is_unsafe);
   std::ranges::replace_if(letters, [&](char32_t letter) { return letter == U'-' || is_unsafe(letter); }, U'_');
   if (letters.starts_with(U'.')) letters[0] = U'_';
   return shorten_to(longest_postgres_name, to_utf8(letters) + (is_safe ? "" : hash_suffix(stream)));

@@ -85,6 +85,7 @@ void Activations::on(const Activation& activation, bool closing) {
   if (source.spoiled_versions.contains(version)) {
     source.standing.reset();
     source.held.clear();
+    state_.job.sink->withhold();
     hooks_.withheld(activation.source, false);
     return;
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/json/strings.h"
+#include "engine/singer/damaged_line.h"
 
 namespace distributary {
 namespace {
@@ -61,6 +62,11 @@ std::optional<Failure> Emitter::check(const Chunk& chunk) {
           line = event.line;
           if (const auto* sighting = std::get_if<Sighting>(&event.what)) sighting->watch->check(*sighting);
           if (const auto* checkpoint = std::get_if<Checkpoint>(&event.what)) checkpoint->pass();
+          if (const auto* rejection = std::get_if<Rejection>(&event.what);
+              rejection != nullptr && chunk.line_number(line) == 1) {
+            // Lines from within a file of another format could pass for records.
+            if (std::optional<Problem> problem = explain_other_format(rejection->text)) throw Error::data(*problem);
+          }
           if (const auto* activation = std::get_if<Activation>(&event.what); activation != nullptr && !sink_.tables()) {
             for (Deriver* deriver : derivers_) deriver->activate(activation->source);
             for (const Stream* stream : activation->recalled) {
@@ -88,6 +94,7 @@ void Emitter::emit(Chunk& chunk) {
   in_precedent_ = chunk.is_precedent;
   save(false);
   if (rejects_) rejects_->write(RejectFile::lines_for(chunk));
+  if (rejects_ && results.has_state) rejects_->sync();
   in_input_order(
       results,
       [&](const Run& run) {
@@ -181,6 +188,7 @@ void Emitter::close(const std::vector<uint64_t>& records_by_stream_id) {
                     rejects_ ? "rejected lines are in " + state_.job.reject_file.value_or("") : "",
                     first_rejection_->place});
   }
+  if (rejects_) rejects_->sync();
   save(true);
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "engine/base/unicode.h"
 #include "engine/io/output_file.h"
@@ -25,7 +26,10 @@ File create(const std::string& path) {
       replace_file(path, fmt::format("{}.{}", path, number));
     }
   }
-  return {path, O_WRONLY | O_CREAT | O_APPEND, owner_only};
+  File file(path, O_WRONLY | O_CREAT | O_APPEND, owner_only);
+  // A link may lead to a file that others can read. The file behind /dev/stderr is not ours to change.
+  if (S_ISREG(file.status().st_mode) && !path.starts_with("/dev/")) fchmod(file.descriptor(), owner_only);
+  return file;
 }
 
 }  // namespace
@@ -47,6 +51,15 @@ std::string RejectFile::lines_for(const Chunk& chunk) {
   return lines;
 }
 
-void RejectFile::write(std::string_view lines) const { file_.write(lines); }
+void RejectFile::write(std::string_view lines) {
+  file_.write(lines);
+  is_synced_ = is_synced_ && lines.empty();
+}
+
+void RejectFile::sync() {
+  if (std::exchange(is_synced_, true) || !S_ISREG(file_.status().st_mode)) return;
+  file_.sync();
+  if (!std::exchange(is_named_, true)) sync_name(file_.name());
+}
 
 }  // namespace distributary

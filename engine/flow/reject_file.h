@@ -18,10 +18,14 @@ class RejectFile {
   explicit RejectFile(const std::string& path);
 
   [[nodiscard]] static std::string lines_for(const Chunk& chunk);
-  void write(std::string_view lines) const;
+  void write(std::string_view lines);
+  // Makes all that it has been given survive a power cut.
+  void sync();
 
  private:
   File file_;
+  bool is_named_ = false;
+  bool is_synced_ = true;
 };
 
 }  // namespace distributary

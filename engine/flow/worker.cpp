@@ -15,13 +15,21 @@ namespace distributary {
 namespace {
 
 constexpr Notice non_finite{"non_finite_values", "NaN or Infinity, which JSON does not have, became null", ""};
-constexpr Notice unknown_message{
-    "unknown_messages", "a message has a type that Singer does not define; only Singer output passes it on", ""};
+constexpr Notice unknown_message{"unknown_messages",
+                                 "a message has a type that Singer does not define; only Singer output passes it on",
+                                 "if the lines are bare records, set input.format to jsonl"};
 
 // Files that were joined with `cat` have byte-order marks in the middle.
 const char* skip_blanks_and_marks(const char* at) {
   for (at = skip_blanks(at); std::memcmp(at, "\xEF\xBB\xBF", 3) == 0;) at = skip_blanks(at + 3);
   return at;
+}
+
+// Where lines end in a lone CR, a bad one must not take all that follow with it.
+std::string_view up_to_lone_return(const char* at) {
+  const char* end = at;
+  while (*end != '\n' && (end[0] != '\r' || end[1] != '{')) ++end;
+  return {at, end};
 }
 
 Json tree_of(std::string_view message) {
@@ -86,12 +94,12 @@ void Worker::process(Chunk& chunk) {
   }
   // Archives that were joined without a newline have two messages on one line.
   const char* next = end == nullptr || *end == '\n' ? end : skip_blanks_and_marks(end);
-  if (next == nullptr || (*next != '\n' && *next != '{')) [[unlikely]] {
-    const std::string_view text = rest_of_line(at);
+  if (next == nullptr || (*next != '\n' && *next != '{' && *end != '\r')) [[unlikely]] {
+    const std::string_view text = up_to_lone_return(at);
     const Scanner::Fault fault =
         next == nullptr ? reader_.scanner().fault() : Scanner::Fault{next, "the end of the line"};
     reject_damaged(explain_syntax(text, static_cast<size_t>(at - line), fault), text, message.type);
-    return at + text.size();
+    return skip_blanks(at + text.size());
   }
   try {
     if (message.type == MessageType::record && message.stream != nullptr && record_.row.size() != 0 &&
@@ -217,6 +225,7 @@ void Worker::pass_on(const Message& message, std::string_view text) {
     text = repaired = tree.dump();
   }
   if (message.type == MessageType::unknown) record_.count(unknown_message);
+  if (message.type == MessageType::state) record_.chunk->results.has_state = true;
   Encoded& encoded = *record_.chunk->encoded;
   message.type == MessageType::state ? encoded.add_state(text) : encoded.add_other(text);
 }

@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <random>
@@ -11,6 +13,27 @@
 #include "distributary/error.h"
 
 namespace distributary {
+namespace {
+
+constexpr std::string_view hidden_start = ".distributary-";
+constexpr std::string_view hidden_end = ".partial";
+
+// Failures are passed over, as they only cost space.
+void remove_abandoned(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder, failure); entry != fs::directory_iterator(); entry.increment(failure)) {
+    const std::string name = entry->path().filename();
+    if (!name.starts_with(hidden_start) || !name.ends_with(hidden_end)) continue;
+    // A new, empty one may be about to be locked.
+    const bool is_new = entry->last_write_time(failure) > fs::file_time_type::clock::now() - std::chrono::minutes(1);
+    if (is_new && fs::is_empty(entry->path(), failure)) continue;
+    const File hidden = File::adopt(open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), name);
+    if (flock(hidden.descriptor(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry->path(), failure);
+  }
+}
+
+}  // namespace
 
 OutputFile::OutputFile(const std::string& path) : file_(open(path)) {}
 
@@ -31,18 +54,40 @@ File OutputFile::open(const std::string& path) {
   const std::string hidden = hidden_path_in(std::filesystem::path(final_path_).parent_path());
   File file(hidden, O_WRONLY | O_CREAT | O_EXCL, exists ? existing.st_mode & 0777 : 0666, path);
   hidden_path_ = hidden;
+  show_in_use(file);
   return file;
 }
 
+void OutputFile::write(std::string_view bytes) {
+  constexpr size_t worth_writing_back = size_t{8} << 20;
+  file_.write(bytes);
+  if (hidden_path_.empty() || (bytes_held_back_ += bytes.size()) < worth_writing_back) return;
+  bytes_held_back_ = 0;
+  sync_file_range(file_.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 void OutputFile::commit() {
+  if (!hidden_path_.empty()) {
+    file_.sync();
+    replace_file(hidden_path_, final_path_);
+    hidden_path_.clear();
+    sync_name(final_path_);
+  }
   file_.close();
-  if (!hidden_path_.empty()) replace_file(hidden_path_, final_path_);
-  hidden_path_.clear();
 }
 
 std::string hidden_path_in(const std::string& folder) {
+  remove_abandoned(folder.empty() ? "." : folder);
   std::random_device random;
-  return std::filesystem::path(folder) / fmt::format(".distributary-{:08x}{:08x}.partial", random(), random());
+  return std::filesystem::path(folder) / fmt::format("{}{:08x}{:08x}{}", hidden_start, random(), random(), hidden_end);
+}
+
+void show_in_use(const File& hidden) { flock(hidden.descriptor(), LOCK_EX | LOCK_NB); }
+
+void sync_name(const std::string& path) {
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path() / ".";
+  // A drop box may take files without letting us open it.
+  if (access(folder.c_str(), R_OK) == 0) File(folder, O_RDONLY | O_DIRECTORY).sync();
 }
 
 void replace_file(const std::string& from, const std::string& to) {

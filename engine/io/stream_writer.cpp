@@ -50,9 +50,9 @@ StreamWriter::StreamWriter(const std::string& path) {
   const std::string lower = to_lower(path);
   if (lower.ends_with(".gz")) compress_ = compress_gzip;
   if (lower.ends_with(".zst")) compress_ = compress_zstd;
-  const File& file = output_.emplace(path).file();
-  file.widen_pipe();
-  send_ = [&file](std::string_view bytes) { file.write(bytes); };
+  OutputFile& output = output_.emplace(path);
+  output.file().widen_pipe();
+  send_ = [&output](std::string_view bytes) { output.write(bytes); };
 }
 
 void StreamWriter::write(std::string_view bytes) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/hash.h"
+#include "engine/base/unicode.h"
 #include "engine/table/table.h"
 
 namespace distributary {
@@ -83,7 +84,14 @@ const Json* Schema::property(const Path& path) const {
 
 Path Schema::resolve(const Path& path) const {
   const Path literal{dotted(path)};
-  return property(path) == nullptr && property(literal) != nullptr ? literal : path;
+  if (property(path) != nullptr) return path;
+  if (property(literal) != nullptr) return literal;
+  if (is_ascii(literal[0])) return path;
+  for (const std::string& declared : paths()) {
+    if (declared != literal[0] && to_nfc(declared) == to_nfc(literal[0]))
+      return property({declared}) != nullptr ? Path{declared} : parse_path(declared);
+  }
+  return path;
 }
 
 std::vector<std::string> Schema::paths() const {

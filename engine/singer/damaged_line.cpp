@@ -20,8 +20,6 @@ bool looks_like_utf16(std::string_view line) {
          line.starts_with({"\0{\0\"", 4});
 }
 
-Problem utf16() { return {"the text is UTF-16, and JSON must be UTF-8", "convert it: iconv -f UTF-16 -t UTF-8 FILE"}; }
-
 std::vector<std::string> streams_named_in(std::string_view line) {
   constexpr std::string_view key = R"("stream")";
   std::vector<std::string> names;
@@ -42,27 +40,38 @@ std::vector<std::string> streams_named_in(std::string_view line) {
 
 }  // namespace
 
-Problem explain_encoding(std::string_view line) {
-  if (looks_like_utf16(line)) return utf16();
+std::optional<Problem> explain_other_format(std::string_view line) {
+  if (looks_like_utf16(line))
+    return Problem{"the text is UTF-16, and JSON must be UTF-8", "convert it: iconv -f UTF-16 -t UTF-8 FILE"};
   if (line.starts_with("\x1F\x8B") || line.starts_with("\x28\xB5\x2F\xFD")) {
-    return {"here is compressed data, inside a file that is compressed already or not at all", "unpack it once first"};
+    return Problem{"here is compressed data, inside a file that is compressed already or not at all",
+                   "unpack it once first"};
   }
   for (const std::string_view magic : {"BZh", "\xFD\x37zXZ", "PK\x03\x04", "PAR1", "\x04\x22\x4D\x18"}) {
     if (line.starts_with(magic))
-      return {"this is a binary file, and not gzip or zstd", "unpack it to lines of JSON first"};
+      return Problem{"this is a binary file, and not gzip or zstd", "unpack it to lines of JSON first"};
   }
+  if (line.starts_with("[{") || line.substr(0, line.find_last_not_of(" \t\r") + 1) == "[" || line.starts_with("[ {")) {
+    return Problem{"this is a JSON array, but the input must have one object on each line",
+                   "set input.format to json if it holds bare records, or convert it: jq -c '.[]' FILE"};
+  }
+  if (line.size() > 262 && line.substr(257, 5) == "ustar")
+    return Problem{"this is a tar file", "unpack it, or pipe it in: tar -xOf FILE"};
+  if (line.starts_with('{') && line.find_first_not_of(" \t\r", 1) == std::string_view::npos) {
+    return Problem{"the JSON is pretty-printed, but the input must have one object on each line",
+                   "set input.format to json if it holds bare records, or convert it: jq -c . FILE"};
+  }
+  return std::nullopt;
+}
+
+Problem explain_encoding(std::string_view line) {
+  if (std::optional<Problem> problem = explain_other_format(line)) return *problem;
   return {"the line is not valid UTF-8",
           fmt::format("convert the file, for instance with iconv -f WINDOWS-1252 -t UTF-8{}", or_set_aside)};
 }
 
 Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Fault& fault) {
-  if (looks_like_utf16(line)) return utf16();
-  if (line.starts_with("[{") || line.substr(0, line.find_last_not_of(" \t\r") + 1) == "[" || line.starts_with("[ {")) {
-    return {"this is a JSON array, but the input must have one object on each line",
-            "set input.format to json if it holds bare records, or convert it: jq -c '.[]' FILE"};
-  }
-  if (line.size() > 262 && line.substr(257, 5) == "ustar")
-    return {"this is a tar file", "unpack it, or pipe it in: tar -xOf FILE"};
+  if (std::optional<Problem> problem = explain_other_format(line)) return *problem;
   if (!line.starts_with('{')) {
     return {"the line is not a JSON object",
             fmt::format("if it is a tap's log line, have the tap log to stderr; otherwise remove it{}", or_set_aside)};
@@ -71,14 +80,11 @@ Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Faul
     return {fmt::format("values are nested more than {} deep", max_nesting),
             fmt::format("remove the line{}", or_set_aside)};
   }
-  if (line.find_first_not_of(" \t\r", 1) == std::string_view::npos) {
-    return {"the JSON is pretty-printed, but the input must have one object on each line",
-            "set input.format to json if it holds bare records, or convert it: jq -c . FILE"};
-  }
   const auto offset = static_cast<size_t>(fault.at - line.data());
   if (line.find_first_not_of('\r', offset) == std::string_view::npos) {
     return {fmt::format("invalid JSON: the line is cut off; expected {}", fault.expected),
-            fmt::format("restore the line from a complete copy{}", or_set_aside)};
+            fmt::format("restore the line from a complete copy{}{}", or_set_aside,
+                        line.ends_with(',') ? "; if the JSON is pretty-printed, convert it: jq -c . FILE" : "")};
   }
   return {fmt::format("invalid JSON at byte {}: expected {}", indent + offset + 1, fault.expected),
           fmt::format("correct the line{}", or_set_aside)};

@@ -3,6 +3,7 @@
 // Messages give a column but never quote the line, which may hold data that the pipeline is there to remove.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 
 namespace distributary {
 
+// Set if this is how a file starts that is not lines of UTF-8 JSON at all.
+[[nodiscard]] std::optional<Problem> explain_other_format(std::string_view line);
 [[nodiscard]] Problem explain_encoding(std::string_view line);
 // `line` starts at the value that was being read, which is `indent` bytes into the real line.
 [[nodiscard]] Problem explain_syntax(std::string_view line, size_t indent, const Scanner::Fault& fault);

@@ -12,6 +12,15 @@
 namespace distributary {
 namespace {
 
+constexpr const char* if_bare_records =
+    "if the lines are bare records, set input.format to jsonl (for discover, pass --format jsonl)";
+
+// Those of Segment and Jitsu have a `type` of their own.
+bool is_tracking_event(const Row& envelope) {
+  const auto has = [&](std::string_view member) { return envelope.find(member) != nullptr; };
+  return !has("stream") && (has("messageId") || has("anonymousId") || has("userId"));
+}
+
 bool holds(const Cell* cell, Kinds kinds) { return cell != nullptr && kinds.has(cell->kind); }
 
 bool is_list_of_names(const Cell& list) {
@@ -67,9 +76,10 @@ std::optional<Problem> check_message(const Message& message, const Row& record, 
   switch (message.type) {
     case MessageType::missing:
       return Problem{"this line has no \"type\" string, so it is not a Singer message",
-                     "if the lines are bare records, set input.format to jsonl (for discover, pass --format jsonl)"};
+                     fmt::format("{}; if it is a tap's log line, have the tap log to stderr", if_bare_records)};
     case MessageType::unknown:
-      return std::nullopt;
+      if (!is_tracking_event(envelope)) return std::nullopt;
+      return Problem{"this line is a tracking event, not a Singer message", if_bare_records};
     case MessageType::state:
       return envelope.find("value") == nullptr ? std::optional(lacks("value", "member")) : std::nullopt;
     case MessageType::record:
@@ -93,6 +103,17 @@ std::optional<Problem> check_message(const Message& message, const Row& record, 
       break;
   }
   return message.stream == nullptr ? std::optional(lacks("stream", "string")) : std::nullopt;
+}
+
+std::vector<std::string> local_files_of(const Json& batch) {
+  std::vector<std::string> paths;
+  for (const Json& url : batch["manifest"].items()) {
+    try {
+      paths.push_back(local_path(url));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is somewhere else.
+    }
+  }
+  return paths;
 }
 
 BatchFiles batch_files(const Json& message) {

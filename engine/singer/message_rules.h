@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "distributary/error.h"
 #include "distributary/json.h"
@@ -17,5 +18,7 @@ namespace distributary {
 
 // The files behind a BATCH message. Throws unless they are local JSON Lines.
 [[nodiscard]] BatchFiles batch_files(const Json& message);
+// Those of its files that are on this machine, in any format.
+[[nodiscard]] std::vector<std::string> local_files_of(const Json& batch);
 
 }  // namespace distributary

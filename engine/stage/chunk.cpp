@@ -9,6 +9,7 @@ void ChunkResults::clear() {
   lines = 0;
   written = 0;
   filtered = 0;
+  has_state = false;
   all_sent_as_of.reset();
   failure.reset();
   cut.reset();

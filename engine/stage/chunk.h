@@ -64,6 +64,8 @@ class Encoded {
   // Each is given a whole message, without a newline.
   virtual void add_state(std::string_view message) = 0;
   virtual void add_other(std::string_view message) = 0;
+  // Removes the copies of the current record, the first of which was added at `position`.
+  virtual void take_back(size_t /*position*/) {}
   // The chunk is complete. This is the last chance to do work in parallel.
   virtual void seal(const Chunk& /*chunk*/) {}
 
@@ -163,6 +165,7 @@ struct ChunkResults {
   uint32_t lines = 0;
   uint64_t written = 0;
   uint64_t filtered = 0;
+  bool has_state = false;
   std::optional<uint64_t> all_sent_as_of;  // See SentSchemas.
   std::optional<Failure> failure;          // The results hold what came before it, and nothing after.
   std::optional<size_t> cut;               // Where in the text processing stopped, after a BATCH message.

@@ -33,6 +33,7 @@ class Sink {
   [[nodiscard]] virtual std::string describe() const = 0;
   // Null unless it writes tables.
   [[nodiscard]] virtual std::shared_ptr<TableStore> tables() const { return nullptr; }
+  [[nodiscard]] virtual bool commits_as_it_goes() const { return false; }
   // Whether a BATCH message can stand for its records in this output.
   [[nodiscard]] virtual bool takes_batches() const { return false; }
   // The same for one message, in an output that otherwise wants the records.
@@ -53,6 +54,8 @@ class Sink {
   // A stream has appeared, or its schema has changed.
   virtual void declare(const Stream& stream) = 0;
   virtual void activate(const std::string& /*stream*/, const Json& /*message*/) {}
+  // An ACTIVATE_VERSION here is not passed on, because of rejected lines.
+  virtual void withhold() {}
   // The tables that earlier runs derived from `source` and this one has not named. Other sinks have the split's
   // registry.
   virtual std::vector<Lineage> absent_tables(const std::string& /*source*/) { return {}; }
@@ -61,7 +64,7 @@ class Sink {
   virtual void commit() = 0;
   // The run has failed. A sink that commits as it goes keeps what came before the failure.
   virtual void salvage() {}
-  // Recounts the records that it took but did not need to write.
+  // Recounts the records that it took but did not write.
   virtual void amend(Summary& /*summary*/) const {}
 };
 

@@ -73,14 +73,14 @@ void Batcher::add_activation(const Activated& activated, Reading* reading, uint6
 void Batcher::add(const Chunk& chunk) {
   const auto& encoded = static_cast<const EncodedRows&>(*chunk.encoded);
   Reading* reading = reading_of(chunk);
-  std::vector<size_t> rejected;
   for (const Event& event : chunk.results.events) {
-    if (std::holds_alternative<Rejection>(event.what)) rejected.push_back(event.position);
+    if (std::holds_alternative<Rejection>(event.what)) gaps_.push_back(event.position);
   }
+  std::ranges::sort(gaps_);
   uint64_t origin = 0;  // The position that the chunk's first byte would have; it may wrap around.
   if (reading != nullptr) {
     origin = reading->track->bytes() - chunk.start;
-    for (const size_t position : rejected) reading->track->note_rejection(origin + position);
+    for (const size_t position : gaps_) reading->track->note_rejection(origin + position);
     const std::string_view text = chunk.text.view().substr(0, chunk.results.cut.value_or(chunk.text.size()));
     reach_of(*reading)->mark = reading->track->read(text.substr(chunk.start), encoded.read_to - chunk.start);
   }
@@ -93,8 +93,6 @@ void Batcher::add(const Chunk& chunk) {
   const char* bytes = batch_->rows.copy(encoded.bytes.view());
   for (const EncodedRows::Row& row : encoded.rows) {
     const char* data = std::exchange(bytes, bytes + row.size);
-    // A map's other copies of a rejected record would be loaded twice when it is taken later.
-    if (!rejected.empty() && std::ranges::binary_search(rejected, row.position)) continue;
     activate_up_to(row.position);
     Target& target = *by_id_[row.stream_id];
     target.has_unversioned_rows = target.has_unversioned_rows || !row.has_version;
@@ -103,6 +101,7 @@ void Batcher::add(const Chunk& chunk) {
   }
   activate_up_to(SIZE_MAX);
   activated_.clear();
+  gaps_.clear();
   batch_->layouts.insert(encoded.layouts.begin(), encoded.layouts.end());
   batch_->states += encoded.states;
   batch_->bytes += encoded.states.size();
@@ -113,6 +112,7 @@ void Batcher::pass_over(const Chunk& chunk) {
     if (!row.has_version) by_id_[row.stream_id]->has_unversioned_rows = true;
   }
   activated_.clear();
+  gaps_.clear();
 }
 
 Batcher::Reading* Batcher::reading_of(const Chunk& chunk) {

@@ -28,8 +28,9 @@ class Batcher {
 
   void declare(uint32_t stream_id, Lineage lineage, TablePtr definition);
   [[nodiscard]] bool is_declared(const std::string& stream) const;
-  // It takes effect in the chunk that is added next.
+  // These two take effect in the chunk that is added next.
   void activate(const std::string& stream, int64_t version, size_t position);
+  void withhold(size_t position) { gaps_.push_back(position); }
   void add(const Chunk& chunk);
   // Notes what later chunks need to know of this one, and adds none of it.
   void pass_over(const Chunk& chunk);
@@ -82,6 +83,7 @@ class Batcher {
   std::vector<Target*> opened_;
   std::vector<Reading> readings_;
   std::vector<Activated> activated_;
+  std::vector<size_t> gaps_;
   std::unique_ptr<Batch> batch_ = std::make_unique<Batch>();
 };
 

@@ -30,6 +30,7 @@ class BatchingSink : public Sink {
   void advance(const Encoded& /*encoded*/, size_t position) override { position_ = position; }
   void declare(const Stream& stream) override;
   void activate(const std::string& stream, const Json& message) override;
+  void withhold() override { batcher.withhold(position_); }
   std::vector<Lineage> absent_tables(const std::string& source) override;
 
  protected:

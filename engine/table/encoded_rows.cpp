@@ -65,12 +65,9 @@ void EncodedRows::add_state(std::string_view message) {
   if (const std::optional<Json> state = Json::parse(message)) states += (*state)["value"].dump() + '\n';
 }
 
-std::vector<size_t> rejected_positions(const Chunk& chunk) {
-  std::vector<size_t> positions;
-  for (const Event& event : chunk.results.events) {
-    if (std::holds_alternative<Rejection>(event.what)) positions.push_back(event.position);
-  }
-  return positions;
+void EncodedRows::take_back(size_t position) {
+  for (; !rows.empty() && rows.back().position == position; rows.pop_back())
+    bytes.end_at(bytes.end() - rows.back().size);
 }
 
 std::unique_ptr<Step> make_row_encoder(const TableStore& store, const TablePtr& table) {

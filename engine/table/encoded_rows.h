@@ -30,12 +30,10 @@ struct EncodedRows : Encoded {
 
   void clear() override;
   [[nodiscard]] size_t position() const override { return reading_at; }
+  void take_back(size_t position) override;
   void add_state(std::string_view message) override;
   void add_other(std::string_view /*message*/) override {}
 };
-
-// In order. A map's other copies of such a record are left out, or they would come twice when it is taken later.
-[[nodiscard]] std::vector<size_t> rejected_positions(const Chunk& chunk);
 
 [[nodiscard]] std::unique_ptr<Step> make_row_encoder(const TableStore& store, const TablePtr& table);
 

@@ -46,15 +46,31 @@ void Loader::wait() {
 }
 
 void Loader::amend(Summary& summary, const UnwrittenByStream& unwritten) {
+  // A map's copies are rows of their own, but count as one record.
+  const auto recount = [&](uint64_t& as, uint64_t rows) {
+    rows = std::min(rows, summary.written);
+    summary.written -= rows;
+    as += rows;
+  };
   for (auto& [name, records] : summary.streams) {
     const auto found = unwritten.find(name);
     if (found == unwritten.end()) continue;
-    const auto [superseded, already_loaded] = found->second;
-    records -= superseded + already_loaded;
-    summary.written -= superseded + already_loaded;
-    summary.superseded += superseded;
-    summary.already_loaded += already_loaded;
+    const Unwritten& own = found->second;
+    records -= own.superseded + own.already_loaded;
+    recount(summary.superseded, own.superseded);
+    recount(summary.already_loaded, own.already_loaded);
+    if (own.in_doubt != 0) summary.notices[skipped_in_doubt] += own.in_doubt;
   }
+}
+
+void Loader::uncount_uncommitted(Summary& summary) const {
+  uint64_t stored = 0;
+  for (auto& [name, records] : summary.streams) {
+    const auto found = unwritten_.find(name);
+    const Unwritten own = found != unwritten_.end() ? found->second : Unwritten();
+    stored += records = own.out_of - own.superseded - own.already_loaded;
+  }
+  summary.written = std::min(summary.written, stored);
 }
 
 void Loader::load(Batch& batch) {
@@ -128,6 +144,8 @@ void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatc
     Unwritten& total = unwritten_[tables[at]->lineage.stream];
     total.superseded += unwritten[at].superseded;
     total.already_loaded += unwritten[at].already_loaded;
+    total.in_doubt = tables[at]->skipped_in_doubt;
+    total.out_of += unwritten[at].out_of;
   }
   if (!again.empty()) commit(writer, spool, again);
 }
@@ -144,6 +162,7 @@ Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, Ta
   Unwritten unwritten;
   const auto apply = [&](std::shared_ptr<Changes> changes) {
     for (Change& change : changes->list) {
+      unwritten.out_of += change.layout != nullptr ? 1 : 0;
       if (!skipping.skips(change) && change.action != Change::Action::skip) continue;
       change.action = Change::Action::skip;
       unwritten.already_loaded += change.layout != nullptr ? 1 : 0;

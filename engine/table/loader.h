@@ -27,7 +27,10 @@ class Loader {
   struct Unwritten {
     uint64_t superseded = 0;
     uint64_t already_loaded = 0;
+    uint64_t in_doubt = 0;  // Of those already loaded.
+    uint64_t out_of = 0;    // All that went into commits.
   };
+  static constexpr const char* skipped_in_doubt = "skipped_in_doubt";  // Among the summary's notices.
 
   Loader(TableStore& store, Progress& progress, const OutputRequest& request)
       : store_(store), progress_(progress), reload_(request.reload), on_state_(request.on_state) {}
@@ -45,6 +48,8 @@ class Loader {
   // Call it when idle.
   [[nodiscard]] const UnwrittenByStream& unwritten() const { return unwritten_; }
   static void amend(Summary& summary, const UnwrittenByStream& unwritten);
+  // After amend(), for a run that may have failed.
+  void uncount_uncommitted(Summary& summary) const;
 
  private:
   void load(Batch& batch);

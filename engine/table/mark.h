@@ -27,11 +27,17 @@ struct Mark {
   uint64_t head = 0;      // The hash of the first head_bytes; zero for less text than that.
   bool complete = false;  // The input ended here. Other marks give way to later ones.
   std::string file = {};  // Only for people to read.
-  // Where rejected lines start, in order. A later run that can take one of them does not skip it.
+  // Where rejected lines and withheld versions start, in order. A later run that can take one does not skip it.
   static constexpr size_t most_gaps = 1000;
   std::vector<uint64_t> gaps = {};
+  static constexpr uint64_t nowhere = UINT64_MAX;
+  uint64_t unlisted_from = nowhere;  // There may be more gaps from here on. A full list implies it.
+  // A gap was filled here, by a run that has not ended well, so keyed rows and versions after it must be done again.
+  uint64_t redo_from = nowhere;
 
-  // As in `17,204`.
+  [[nodiscard]] bool has_gap(uint64_t position) const;
+  [[nodiscard]] uint64_t listed_to() const;
+  // As in `17,204`, or `17,204+205` with unlisted ones, or `204!17` with a part to do again.
   [[nodiscard]] std::string gaps_as_text() const;
   void read_gaps(std::string_view text);
 };

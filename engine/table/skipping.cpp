@@ -1,10 +1,39 @@
 #include "engine/table/skipping.h"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_map>
 #include <utility>
 
 namespace distributary {
+namespace {
+
+// Whether the run that has come as far as `own` is known not to have rejected that line.
+bool has_passed(const Mark& own, uint64_t position) {
+  return position < std::min(own.key.bytes, own.listed_to()) && !own.has_gap(position);
+}
+
+Mark without_closed_gaps(Mark earlier, const Mark& own) {
+  const uint64_t listed_to = earlier.listed_to();
+  if (std::erase_if(earlier.gaps, [&](uint64_t gap) { return has_passed(own, gap); }) == 0) return earlier;
+  earlier.unlisted_from = listed_to;
+  // What closed these may close unlisted ones too, and an upsert can find those by taking every record again.
+  earlier.redo_from = std::min(earlier.redo_from, listed_to);
+  return earlier;
+}
+
+// Up to the earlier mark its gaps stand: a line that was taken then is no gap, though this run rejects it.
+Mark continuing(const Mark& earlier, const Mark& own) {
+  Mark mark = own;
+  mark.gaps = earlier.gaps;
+  std::ranges::copy_if(own.gaps, std::back_inserter(mark.gaps),
+                       [&](uint64_t gap) { return gap >= earlier.key.bytes && gap < own.key.bytes; });
+  mark.unlisted_from = std::min(earlier.listed_to(), std::max(own.listed_to(), earlier.key.bytes));
+  mark.redo_from = earlier.redo_from;
+  return mark;
+}
+
+}  // namespace
 
 Skipping::Skipping(TableBatch& batch, Progress& progress, bool reload)
     : batch_(batch), table_(*batch.table), loaded_(batch.stretches.size()) {
@@ -15,63 +44,89 @@ Skipping::Skipping(TableBatch& batch, Progress& progress, bool reload)
     const Reach* reach = batch.stretches[at].reach;
     if (reach == nullptr || reach->mark.key.bytes == 0) continue;
     const std::vector<Mark::Key> matches = progress.matches(*reach->track, table_.marks);
-    for (const Mark::Key& key : reload ? std::vector<Mark::Key>() : matches)
-      loaded_[at] = {key.bytes, table_.own_marks.contains(key) ? loaded_[at].before_this_run_to : key.bytes,
-                     table_.marks.at(key).gaps};
+    if (!reload && !matches.empty()) loaded_[at] = compare(matches, reach->mark);
     if (last_stretch[reach] == at) move_marks(matches, reach->mark);
   }
+  if (!batch.definition) return;  // Only a run's last batch has one.
+  for (const Mark::Key& key : table_.marks_redone) {
+    if (table_.marks.contains(key)) store(table_.marks.at(key));
+  }
+}
+
+Skipping::Loaded Skipping::compare(const std::vector<Mark::Key>& matches, const Mark& own) const {
+  Loaded loaded{.furthest = table_.marks.at(matches.back()), .keys = matches};
+  loaded.keys.push_back(own.key);
+  for (const Mark::Key& key : matches) {
+    if (!table_.own_marks.contains(key)) loaded.before_this_run_to = key.bytes;
+  }
+  const auto closed = std::ranges::find_if(loaded.furthest.gaps, [&](uint64_t gap) { return has_passed(own, gap); });
+  if (closed != loaded.furthest.gaps.end()) loaded.first_closed_gap = *closed;
+  loaded.furthest.redo_from = without_closed_gaps(loaded.furthest, own).redo_from;
+  return loaded;
 }
 
 bool Skipping::skips(const Change& change) {
   while (stretch_ + 1 < loaded_.size() && batch_.stretches[stretch_ + 1].first <= index_) ++stretch_;
   ++index_;
   const Loaded& loaded = loaded_[stretch_];
-  if (change.position >= loaded.to) return false;
-  // A version after a rejected record was withheld.
-  if (change.layout == nullptr) return loaded.gaps.empty() || change.position < loaded.gaps.front();
-  const std::optional<std::vector<std::string>>& key = change.layout->table->key;
-  const bool is_keyed = key && !key->empty();
-  if (std::ranges::binary_search(loaded.gaps, change.position)) {
-    table_.has_filled_gap = true;
+  const Mark& mark = loaded.furthest;
+  if (change.position >= mark.key.bytes) return false;
+  if (change.position >= mark.redo_from) table_.has_filled_gap = true;
+  if (change.layout == nullptr) {
+    // It would retire the old rows of records that the table may still lack.
+    if (table_.skipped_in_doubt != 0) return true;
+    return !table_.has_filled_gap && !mark.has_gap(change.position) && change.position < loaded.first_closed_gap;
+  }
+  if (mark.has_gap(change.position)) {
+    fill_gap(loaded, change.position);
     return false;
   }
   // The last record of a key must win, also over one that came late or from an earlier copy of this text.
-  return !is_keyed || (change.position < loaded.before_this_run_to && !table_.has_filled_gap);
+  const std::optional<std::vector<std::string>>& key = change.layout->table->key;
+  if (key && !key->empty() && (table_.has_filled_gap || change.position >= loaded.before_this_run_to)) return false;
+  if (change.position >= mark.listed_to()) ++table_.skipped_in_doubt;
+  return true;
 }
 
-void Skipping::move_marks(const std::vector<Mark::Key>& matches, Mark own) {
-  const auto is_gap = [](const Mark& mark, uint64_t position) {
-    return std::ranges::binary_search(mark.gaps, position);
-  };
-  const uint64_t loaded_to = matches.empty() ? 0 : matches.back().bytes;
-  const bool is_own = !std::ranges::any_of(matches, [&](const Mark::Key& key) { return key.bytes >= own.key.bytes; });
-  // A line that an earlier run took is no gap, though this one rejects it.
-  std::erase_if(own.gaps, [&](uint64_t gap) {
-    return gap >= own.key.bytes || (gap < loaded_to && !is_gap(table_.marks.at(matches.back()), gap));
-  });
-  for (const Mark::Key& key : matches) {
-    Mark earlier = table_.marks.at(key);
-    if (!earlier.complete && loaded_to <= own.key.bytes) {
-      drop(key);
-    } else if (std::erase_if(earlier.gaps, [&](uint64_t gap) { return gap < own.key.bytes && !is_gap(own, gap); }) !=
-               0) {
-      drop(key);
-      add(std::move(earlier));
-    }
+void Skipping::fill_gap(const Loaded& loaded, uint64_t position) {
+  table_.has_filled_gap = true;
+  for (const Mark::Key& key : loaded.keys) {
+    if (position >= key.bytes || !table_.marks.contains(key)) continue;
+    Mark mark = table_.marks.at(key);
+    mark.unlisted_from = mark.listed_to();
+    std::erase(mark.gaps, position);
+    mark.redo_from = std::min(mark.redo_from, position);
+    store(std::move(mark));
   }
-  if (is_own) table_.own_marks.insert(own.key);
-  if (loaded_to <= own.key.bytes && !table_.marks.contains(own.key)) add(std::move(own));
+}
+
+void Skipping::move_marks(const std::vector<Mark::Key>& matches, const Mark& own) {
+  const uint64_t loaded_to = matches.empty() ? 0 : matches.back().bytes;
+  Mark earlier;
+  for (const Mark::Key& key : matches) {
+    earlier = without_closed_gaps(table_.marks.at(key), own);
+    !earlier.complete&& loaded_to <= own.key.bytes ? drop(key) : store(earlier);
+  }
+  if (loaded_to < own.key.bytes) table_.own_marks.insert(own.key);
+  if (loaded_to <= own.key.bytes && !table_.marks.contains(own.key)) store(continuing(earlier, own));
+}
+
+void Skipping::store(Mark mark) {
+  if (mark.redo_from != Mark::nowhere) table_.marks_redone.insert(mark.key);
+  if (batch_.definition) mark.redo_from = Mark::nowhere;
+  if (const auto stored = table_.marks.find(mark.key); stored != table_.marks.end()) {
+    const Mark& old = stored->second;
+    if (old.gaps == mark.gaps && old.listed_to() == mark.listed_to() && old.redo_from == mark.redo_from) return;
+    drop(mark.key);
+  }
+  table_.marks.emplace(mark.key, mark);
+  table_.marks_added.push_back(std::move(mark));
 }
 
 void Skipping::drop(const Mark::Key& key) {
   Mark mark = std::move(table_.marks.extract(key).mapped());
   if (std::erase_if(table_.marks_added, [&](const Mark& added) { return added.key == key; }) == 0)
     table_.marks_dropped.push_back(std::move(mark));
-}
-
-void Skipping::add(Mark mark) {
-  table_.marks.emplace(mark.key, mark);
-  table_.marks_added.push_back(std::move(mark));
 }
 
 }  // namespace distributary

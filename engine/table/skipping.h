@@ -21,14 +21,17 @@ class Skipping {
  private:
   // What the table had of one stretch's input.
   struct Loaded {
-    uint64_t to = 0;
+    Mark furthest;
     uint64_t before_this_run_to = 0;
-    std::vector<uint64_t> gaps;
+    uint64_t first_closed_gap = Mark::nowhere;
+    std::vector<Mark::Key> keys;  // Of the marks on this input.
   };
 
-  void move_marks(const std::vector<Mark::Key>& matches, Mark own);
+  [[nodiscard]] Loaded compare(const std::vector<Mark::Key>& matches, const Mark& own) const;
+  void fill_gap(const Loaded& loaded, uint64_t position);
+  void move_marks(const std::vector<Mark::Key>& matches, const Mark& own);
+  void store(Mark mark);
   void drop(const Mark::Key& key);
-  void add(Mark mark);
 
   const TableBatch& batch_;
   LoadedTable& table_;

@@ -32,8 +32,10 @@ struct LoadedTable {
   std::optional<int64_t> revision;  // Of `marks`; the writer's to keep.
   std::vector<Mark> marks_added;    // In the open transaction; `marks` has these changes already.
   std::vector<Mark> marks_dropped;
-  std::set<Mark::Key> own_marks;  // That this run has made.
+  std::set<Mark::Key> own_marks;     // That this run has made.
+  std::set<Mark::Key> marks_redone;  // Whose `redo_from` this run clears when it ends well.
   bool has_filled_gap = false;
+  uint64_t skipped_in_doubt = 0;  // Records that may be unlisted gaps.
 
   // Whether this load may touch a stored table with that owner. Throws if it must and may not.
   [[nodiscard]] bool may_use(const std::string& table, const std::optional<Lineage>& owner) const;

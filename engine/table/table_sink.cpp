@@ -30,6 +30,7 @@ class TableSink final : public BatchingSink {
     return fmt::format("{}, mode {}", store->describe(),
                        mode ? mode_names[static_cast<size_t>(*mode)] : "upsert with a key, else append");
   }
+  [[nodiscard]] bool commits_as_it_goes() const override { return store->mode != LoadMode::replace; }
   void start(FileClaims& /*claims*/) override {
     store->open();
     if (!has_load_id_) return;
@@ -63,11 +64,14 @@ class TableSink final : public BatchingSink {
   }
 
   void salvage() override {
-    if (!has_failed_ && store->mode != LoadMode::replace) loader_.submit(batcher.take());
+    if (!has_failed_ && commits_as_it_goes()) loader_.submit(batcher.take());
     loader_.wait();
   }
 
-  void amend(Summary& summary) const override { Loader::amend(summary, loader_.unwritten()); }
+  void amend(Summary& summary) const override {
+    Loader::amend(summary, loader_.unwritten());
+    loader_.uncount_uncommitted(summary);
+  }
 
  private:
   [[nodiscard]] bool is_due(const Batch& batch, Clock::time_point now) const {

@@ -25,6 +25,7 @@ struct Settings {
   std::optional<std::string> json_key;
   TimeReader reader;
   bool null_if_invalid;
+  bool shows_values = true;
 };
 
 // Returns whether the source may be an object to take json_key from.
@@ -87,8 +88,8 @@ class FromColumnStep final : public Step {
 
   [[gnu::cold]] Outcome reject(Record& record, const Cell& value, bool was_read) {
     constexpr size_t longest_shown = 80;
-    const std::string shown =
-        is_container(value.kind) ? fmt::format("an {}", name_of(value.kind)) : shorten_to(longest_shown, value.json());
+    std::string shown = settings_.shows_values ? shorten_to(longest_shown, value.json()) : "the value";
+    if (is_container(value.kind)) shown = fmt::format("an {}", name_of(value.kind));
     std::string why = "is neither text nor an integer";
     std::string remedy = "correct the value";
     if (was_read || value.kind == Kind::integer) {
@@ -125,12 +126,17 @@ class FromColumn final : public Stage {
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     return bound_to(std::make_unique<FromColumnStep>(settings_, binding));
   }
+  void hide_values() { settings_.shows_values = false; }
 
  private:
   Settings settings_;
 };
 
 }  // namespace
+
+void hide_times_in_messages(Stage* stage) {
+  if (auto* from_column = dynamic_cast<FromColumn*>(stage)) from_column->hide_values();
+}
 
 std::unique_ptr<Stage> make_time_from_column(TimeColumn column, Options& block, bool null_if_invalid) {
   block.require("name", "updated_at");

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/io/pipe_ends.h"
+#include "stages/archive/checked_stream.h"
 #include "stages/archive/decoder.h"
 #include "stages/archive/document_reader.h"
 #include "stages/archive/input_paths.h"
@@ -29,8 +30,12 @@ bool can_be_read_in_ranges(const File& file) {
 class Archive final : public Source {
  public:
   // `claims` is null for files that are claimed already.
-  Archive(std::vector<InputFile> files, InputFormat format, size_t chunk_bytes, FileClaims* claims)
-      : files_(std::move(files)), format_(format), chunk_bytes_(chunk_bytes), claims_(claims) {
+  Archive(std::vector<InputFile> files, InputFormat format, size_t chunk_bytes, FileClaims* claims, bool checks_first)
+      : files_(std::move(files)),
+        format_(format),
+        chunk_bytes_(chunk_bytes),
+        claims_(claims),
+        checks_first_(checks_first) {
     if (claims == nullptr) return;
     for (const InputFile& file : files_) {
       if (file.is_local()) claims->will_read(file.path);
@@ -63,14 +68,15 @@ class Archive final : public Source {
     std::vector<InputFile> files;
     files.reserve(paths.size());
     for (const std::string& path : paths) files.push_back({path});
-    return std::make_unique<Archive>(std::move(files), InputFormat::jsonl, chunk_bytes_, claims_);
+    return std::make_unique<Archive>(std::move(files), InputFormat::jsonl, chunk_bytes_, claims_, checks_first_);
   }
 
  private:
   [[nodiscard]] std::unique_ptr<FileReader> open(const InputFile& input) const {
     Input::Reopen reopen = [input, format = format_] { return reopen_archive(input, format); };
     const auto read_in_order = format_ == InputFormat::json ? make_document_reader : make_line_reader;
-    if (input.in_s3) return read_in_order(stream_from_s3(*input.in_s3), std::move(reopen), chunk_bytes_);
+    if (input.in_s3)
+      return read_in_order(checked(stream_from_s3(*input.in_s3), input), std::move(reopen), chunk_bytes_);
     if (input.in_memory) return read_in_order(stream_memory(*input.in_memory, input.path), nullptr, chunk_bytes_);
     if (input.pipe) {
       return read_in_order(stream_file(File::borrow(input.pipe->ends().reading.descriptor(), input.path)), nullptr,
@@ -81,13 +87,23 @@ class Archive final : public Source {
     if (input.path == "-" || !S_ISREG(file.status().st_mode)) reopen = nullptr;
     if (format_ != InputFormat::json && can_be_read_in_ranges(file))
       return make_range_reader(std::move(file), std::move(reopen), chunk_bytes_);
-    return read_in_order(stream_file(std::move(file)), std::move(reopen), chunk_bytes_);
+    std::unique_ptr<ByteStream> bytes = stream_file(std::move(file));
+    if (reopen) bytes = checked(std::move(bytes), input);
+    return read_in_order(std::move(bytes), std::move(reopen), chunk_bytes_);
+  }
+
+  [[nodiscard]] std::unique_ptr<ByteStream> checked(std::unique_ptr<ByteStream> bytes, const InputFile& input) const {
+    if (!checks_first_) return bytes;
+    return stream_checked(std::move(bytes), [input] {
+      return input.in_s3 ? stream_from_s3(*input.in_s3) : stream_file(File(input.path, O_RDONLY));
+    });
   }
 
   std::vector<InputFile> files_;
   InputFormat format_;
   size_t chunk_bytes_;
   FileClaims* claims_;
+  bool checks_first_;
   size_t opened_ = 0;
   std::unique_ptr<FileReader> reader_;
 };
@@ -96,12 +112,12 @@ class Archive final : public Source {
 
 std::unique_ptr<Source> reopen_archive(const InputFile& file, InputFormat format) {
   constexpr size_t block_bytes = size_t{256} << 10;
-  return std::make_unique<Archive>(std::vector{file}, format, block_bytes, nullptr);
+  return std::make_unique<Archive>(std::vector{file}, format, block_bytes, nullptr, false);
 }
 
 std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format, size_t chunk_bytes,
-                                     FileClaims& claims) {
-  return std::make_unique<Archive>(expand_inputs(items), format, chunk_bytes, &claims);
+                                     FileClaims& claims, bool checks_first) {
+  return std::make_unique<Archive>(expand_inputs(items), format, chunk_bytes, &claims, checks_first);
 }
 
 }  // namespace distributary

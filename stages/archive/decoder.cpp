@@ -24,7 +24,7 @@ class GzipDecoder final : public Decoder {
     if (phase_ == Phase::between_members) {
       in.remove_prefix(std::min(in.find_first_not_of('\0'), in.size()));  // Tapes and some tools pad with zeros.
       if (in.empty()) return;
-      if (in[0] != '\x1F') throw damaged("gzip", "followed by something that is not gzip");
+      if (in[0] != '\x1F') throw BadEnd(damaged("gzip", "followed by something that is not gzip"));
       isal_inflate_reset(&state_);
       isal_gzip_header_init(&header_);
       phase_ = Phase::header;
@@ -40,7 +40,7 @@ class GzipDecoder final : public Decoder {
   }
 
   void finish() const override {
-    if (phase_ != Phase::between_members) throw damaged("gzip", "cut off");
+    if (phase_ != Phase::between_members) throw BadEnd(damaged("gzip", "cut off"));
   }
 
  private:
@@ -84,7 +84,7 @@ class ZstdDecoder final : public Decoder {
   }
 
   void finish() const override {
-    if (!frame_ended_) throw damaged("zstd", "cut off");
+    if (!frame_ended_) throw BadEnd(damaged("zstd", "cut off"));
   }
 
  private:

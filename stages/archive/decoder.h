@@ -5,12 +5,18 @@
 #include <memory>
 #include <string_view>
 
+#include "distributary/error.h"
 #include "engine/base/buffer.h"
 
 namespace distributary {
 
 class Decoder {
  public:
+  // The data ends too soon or too late, which casts no doubt on the text before it.
+  struct BadEnd : Error {
+    explicit BadEnd(const Error& error) : Error(error) {}
+  };
+
   // The first this many bytes tell the format.
   static constexpr size_t magic_size = 4;
   // Null if the bytes are not compressed.

@@ -24,7 +24,6 @@ size_t row_weight_of(const Table& table) {
 
 size_t Window::add(const Chunk& chunk, size_t first) {
   const auto& encoded = static_cast<const EncodedRows&>(*chunk.encoded);
-  const std::vector<size_t> rejected = rejected_positions(chunk);
   size_t skipped = 0;
   for (const EncodedRows::Row& row : std::span(encoded.rows).first(first)) skipped += row.size;
   const char* next = bytes_.copy(encoded.bytes.view().substr(skipped));
@@ -33,7 +32,6 @@ size_t Window::add(const Chunk& chunk, size_t first) {
     const EncodedRows::Row& row = encoded.rows[taken];
     const char* data = std::exchange(next, next + row.size);
     weight_ += row.size;
-    if (!rejected.empty() && std::ranges::binary_search(rejected, row.position)) continue;
     if (row.stream_id >= open_.size()) [[unlikely]]
       open_.resize(row.stream_id + size_t{1});
     OpenGroup& open = open_[row.stream_id];

@@ -57,6 +57,9 @@ struct GroupedLines final : Encoded {
     last_state.clear();
   }
   [[nodiscard]] size_t position() const override { return text.size(); }
+  void take_back(size_t position) override {
+    for (; text.size() > position; lines.pop_back()) text.end_at(text.end() - lines.back().size);
+  }
   void add_state(std::string_view message) override { last_state = message; }
   void add_other(std::string_view /*message*/) override {}
 

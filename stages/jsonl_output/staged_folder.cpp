@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "distributary/error.h"
-#include "engine/io/file.h"
 #include "engine/io/output_file.h"
 
 namespace distributary {
@@ -34,6 +33,7 @@ StagedFolder::StagedFolder(std::string path) : path_(std::move(path)) {
   // A new folder appears with one rename. One that exists may hold other files, or be a mount point.
   hidden_path_ = hidden_path_in(path_exists_ ? path_ : std::filesystem::path(path_).parent_path().string());
   if (mkdir(hidden_path_.c_str(), 0777) != 0) throw Error::io("create files in", path_);
+  show_in_use(hidden_.emplace(hidden_path_, O_RDONLY | O_DIRECTORY));
 }
 
 StagedFolder::~StagedFolder() {

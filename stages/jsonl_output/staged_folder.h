@@ -5,9 +5,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "engine/io/file.h"
 
 namespace distributary {
 
@@ -36,6 +39,7 @@ class StagedFolder {
   std::string path_;
   bool path_exists_;
   std::string hidden_path_;
+  std::optional<File> hidden_;
   std::vector<StagedFile> files_;
   size_t gathered_bytes_ = 0;
 };

@@ -1,10 +1,14 @@
 #include "stages/manage_schema/manage_step.h"
 
+#include <fmt/core.h>
+
 #include <map>
 #include <optional>
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/names.h"
+#include "engine/json/strings.h"
 #include "stages/manage_schema/json_row.h"
 #include "stages/manage_schema/json_schema.h"
 #include "stages/manage_schema/record_fitter.h"
@@ -52,6 +56,7 @@ class ManageStep final : public Step {
     if (std::optional<Problem> problem = shared_.fitter.fit(record, editor_, version_->form->needs)) [[unlikely]]
       return record.reject(std::move(*problem));
     if (TablePtr changed = editor_.changed()) [[unlikely]] {
+      warn_of_misspellings(record, *changed, version_->form->table->size());
       adopt(changed);
       cursor_.set(std::move(changed));
     }
@@ -73,6 +78,22 @@ class ManageStep final : public Step {
   };
 
   [[nodiscard]] bool is_bare() const { return stream_.schema->knowledge() == Schema::Knowledge::inferred; }
+
+  // The column that a setting names may still come, so this cannot be an error.
+  void warn_of_misspellings(const Record& record, const Table& table, size_t first_new) const {
+    const auto check = [&](std::string_view setting, const std::string& named) {
+      if (table.find(named) != Table::absent) return;
+      for (auto column = static_cast<uint32_t>(first_new); column < table.size(); ++column) {
+        const std::string& name = table[column].name;
+        if (settings_.column_types.contains(name) || !near_match(named, {name})) continue;
+        record.report(
+            Warning{{fmt::format("{} names {}, but the new column is {}", setting, quote(named), quote(name)),
+                     "if that is the one you meant, correct the setting, and drop a table that has it already"}});
+      }
+    };
+    for (const auto& [named, type] : settings_.column_types) check("column_types", named);
+    if (settings_.timestamp_column != "timestamp") check("timestamp_column", settings_.timestamp_column);
+  }
 
   void adopt(const TablePtr& table) {
     version_ = &version_of(table ? table : editor_.first_table());

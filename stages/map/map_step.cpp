@@ -43,8 +43,10 @@ Outcome MapStep::apply(Record& record) {
     if (outcome == Outcome::rejected) return outcome;
     output.passed = outcome == Outcome::passed;
   }
-  Outcome overall = Outcome::filtered;
+  Route* last_written = nullptr;
   Route* route = routes_.data();
+  const size_t start = outputs_.size() > 1 ? record.chunk->encoded->position() : 0;
+  runs_written_.clear();
   for (Output& output : outputs_) {
     Route& own = *route++;
     if (!output.passed) continue;
@@ -58,10 +60,27 @@ Outcome MapStep::apply(Record& record) {
     if (has_own_row) record.row.swap(output.row);
     const Outcome outcome = own.push(record);
     if (has_own_row) record.row.swap(output.row);
-    if (outcome == Outcome::rejected) return outcome;
-    if (outcome == Outcome::written) overall = outcome;
+    if (outcome == Outcome::rejected) return take_back_copies(*record.chunk, start);
+    if (outcome != Outcome::written) continue;
+    last_written = record.route;
+    if (&output != &outputs_.back()) runs_written_.push_back(record.route->run());
   }
-  return overall;
+  if (last_written == nullptr) return Outcome::filtered;
+  record.route = last_written;  // For an earlier map, which asks for its run too.
+  return Outcome::written;
+}
+
+// A later stage has rejected one copy, so the others would come twice when the record is replayed.
+Outcome MapStep::take_back_copies(Chunk& chunk, size_t start) const {
+  if (runs_written_.empty()) return Outcome::rejected;
+  chunk.encoded->take_back(start);
+  for (const uint32_t run : runs_written_) --chunk.results.runs[run].records;
+  const auto move_back = [start](auto& list) {
+    for (auto item = list.rbegin(); item != list.rend() && item->position > start; ++item) item->position = start;
+  };
+  move_back(chunk.results.runs);
+  move_back(chunk.results.events);
+  return Outcome::rejected;
 }
 
 void MapStep::count(const Record& record) {

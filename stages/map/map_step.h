@@ -39,6 +39,7 @@ class MapStep final : public Step {
   };
 
   void count(const Record& record);
+  Outcome take_back_copies(Chunk& chunk, size_t start) const;
   static void take_turn(Output& output, Record& record);
 
   std::string stream_;
@@ -49,6 +50,7 @@ class MapStep final : public Step {
   python::Runtime runtime_;
   std::deque<Output> outputs_;
   std::vector<Route> routes_;
+  std::vector<uint32_t> runs_written_;  // By the current record's copies.
   uint64_t counted_epoch_ = 0;
   CountLedger::Entry* ordinal_ = nullptr;
 };

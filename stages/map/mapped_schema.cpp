@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 #include "engine/schema/schema_editor.h"
 #include "stages/map/expression/result_type.h"
@@ -134,13 +135,18 @@ void apply_entry(const MapEntry& entry, const Json& config, const Stream& input,
       // If it is flattened, an object does fit the string that Meltano declares, and users have that column.
       if (proven != by_text && allowed_kinds(by_text).has(Kind::string) && allowed_kinds(proven).has(Kind::object))
         editor.traits().text_names.insert(assignment.property);
-    } else if (std::ranges::count(keys, assignment.property) != 0) {
+    } else if (std::ranges::count(keys, to_nfc(assignment.property), to_nfc) != 0) {
       throw Error::configuration({fmt::format("the map removes {}, which is a key of stream {}",
                                               quote(assignment.property), quote(input.name)),
                                   "give the stream other keys with __key_properties__, or none with null",
                                   entry.place});
     } else {
       editor.remove({assignment.property});
+      for (const auto& [name, property] : body["properties"].members()) {
+        const bool is_listed =
+            is_ascii(name) || std::ranges::count(entry.assignments, name, &Assignment::property) != 0;
+        if (!is_listed && to_nfc(name) == to_nfc(assignment.property)) editor.remove({name});
+      }
       editor.traits().removed_names.insert(assignment.property);
     }
   }

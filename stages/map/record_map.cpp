@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 #include "stages/map/python/collections.h"
 #include "stages/map/python/comparison.h"
@@ -94,8 +95,14 @@ void RecordMap::build(Record& record, Row& out) {
 
 const RecordMap::Member& RecordMap::plan_for(Field* field) {
   return members_.at(field, [this](const Field* member) {
-    const auto column =
+    auto column =
         std::ranges::find_if(columns_, [&](const Column& one) { return one.assignment->property == member->name; });
+    // A removal holds however the accents of the name are encoded.
+    if (column == columns_.end() && !is_ascii(member->name)) {
+      column = std::ranges::find_if(columns_, [name = to_nfc(member->name)](const Column& one) {
+        return !one.expression && to_nfc(one.assignment->property) == name;
+      });
+    }
     return Member{fields_.member(root_, member->name),
                   column == columns_.end() ? unlisted : static_cast<size_t>(column - columns_.begin())};
   });

@@ -20,14 +20,6 @@ std::string without_digits(std::string name) {
   return name;
 }
 
-// Short names and numbered ones resemble each other without any mistake.
-std::optional<std::string> lookalike(const std::string& name, std::vector<std::string> candidates) {
-  constexpr size_t shortest_telling_name = 4;
-  if (name.size() - (name.rfind('.') + 1) < shortest_telling_name) return std::nullopt;
-  std::erase_if(candidates, [&](const std::string& other) { return without_digits(other) == without_digits(name); });
-  return near_match(name, candidates);
-}
-
 Problem missing_property(const SoughtStream& stream, const std::string& path) {
   const Demand& demand = stream.properties.at(path).demand;
   std::vector<std::string> present(stream.other_properties.begin(), stream.other_properties.end());
@@ -41,6 +33,14 @@ Problem missing_property(const SoughtStream& stream, const std::string& path) {
 
 }  // namespace
 
+// Short names and numbered ones resemble each other without any mistake.
+std::optional<std::string> lookalike(const std::string& name, std::vector<std::string> candidates) {
+  constexpr size_t shortest_telling_name = 4;
+  if (name.size() - (name.rfind('.') + 1) < shortest_telling_name) return std::nullopt;
+  std::erase_if(candidates, [&](const std::string& other) { return without_digits(other) == without_digits(name); });
+  return near_match(name, candidates);
+}
+
 void SoughtStream::note_first_record(const std::vector<std::string>& member_names) {
   if (had_record.exchange(true)) return;
   for (const auto& [path, property] : properties) {
@@ -49,32 +49,32 @@ void SoughtStream::note_first_record(const std::vector<std::string>& member_name
       throw Error::configuration(missing_property(*this, path));
   }
   for (const std::string& name : member_names) {
-    if (!properties.contains(name)) other_properties.insert(name);
+    if (!properties.contains(to_nfc(name))) other_properties.insert(name);
   }
 }
 
 Audit::Audit(const std::vector<Demand>& demands, std::string place) : place_(std::move(place)) {
   for (const Demand& demand : demands) {
-    const auto [stream, is_new] = sought_.try_emplace(demand.stream);
+    const auto [stream, is_new] = sought_.try_emplace(to_nfc(demand.stream));
     if (is_new) stream->second.demand = demand;
-    if (demand.property) stream->second.properties[*demand.property].demand = demand;
+    if (demand.property) stream->second.properties[to_nfc(*demand.property)].demand = demand;
   }
 }
 
 SoughtStream* Audit::sought(const std::string& stream) {
-  const auto found = sought_.find(stream);
+  const auto found = sought_.find(to_nfc(stream));
   return found == sought_.end() ? nullptr : &found->second;
 }
 
 void Audit::note_stream(const std::string& name, bool selected, const Outline& declared) {
-  selected_[name] = selected;
+  selected_[to_nfc(name)] = selected;
   SoughtStream* stream = sought(name);
   if (stream == nullptr || stream->properties.empty()) return;
   declared.visit([&](const Path& path, const Outline& /*member*/) {
-    if (const auto property = stream->properties.find(dotted(path)); property != stream->properties.end()) {
+    if (const auto property = stream->properties.find(comparable(path)); property != stream->properties.end()) {
       property->second.found = true;
     } else {
-      stream->other_properties.insert(dotted(path));
+      stream->other_properties.insert(comparable(path));
     }
     return true;
   });

@@ -19,6 +19,9 @@
 
 namespace distributary {
 
+// The candidate that `name` is likely to be a misspelling of.
+[[nodiscard]] std::optional<std::string> lookalike(const std::string& name, std::vector<std::string> candidates);
+
 struct SoughtProperty {
   Demand demand;
   std::atomic<bool> found = false;

@@ -48,6 +48,18 @@ class SelectedStream {
     return is_marked_to_stay(member.path) && !left_the_schema(member) && !left_the_metadata(member.path);
   }
 
+  // As the catalog encodes its accents.
+  [[nodiscard]] Path respelled(Path path) const {
+    const Outline* parent = &listed_.schema;
+    for (auto name = path.begin(); name != path.end() && parent != nullptr; parent = parent->member(*name++)) {
+      if (is_ascii(*name) || parent->member(*name) != nullptr) continue;
+      const auto twin = std::ranges::find(parent->members(), to_nfc(*name),
+                                          [](const Outline& listed) { return to_nfc(listed.name()); });
+      if (twin != parent->members().end()) *name = twin->name();
+    }
+    return path;
+  }
+
   [[nodiscard]] bool has_unwanted_within(const Path& parent) const {
     const auto next = unwanted_.upper_bound(parent);
     return next != unwanted_.end() && std::ranges::mismatch(parent, *next).in1 == parent.end();
@@ -140,9 +152,11 @@ class CatalogRules final : public MemberRules {
  public:
   explicit CatalogRules(const SelectedStream& stream) : stream_(stream) {}
 
-  [[nodiscard]] bool keeps(const Member& member) const override { return stream_.keeps(member); }
+  [[nodiscard]] bool keeps(const Member& member) const override {
+    return stream_.keeps({stream_.respelled(member.path), member.declared});
+  }
   [[nodiscard]] bool may_drop_undeclared_within(const Path& path) const override {
-    return stream_.has_unwanted_within(path);
+    return stream_.has_unwanted_within(stream_.respelled(path));
   }
   [[nodiscard]] std::vector<Problem> warnings() const override { return stream_.warnings(); }
 
@@ -155,7 +169,7 @@ class CatalogSelection final : public Selection {
   explicit CatalogSelection(std::string file) : file_(std::move(file)) {
     for (ListedStream& listed : read_catalog(file_)) {
       if (!is_selected(listed)) continue;
-      if (!positions_.emplace(listed.source, streams_.size()).second) {
+      if (!positions_.emplace(to_nfc(listed.source), streams_.size()).second) {
         throw Error::configuration({fmt::format("the catalog selects the stream {} twice", quote(listed.source)),
                                     "delete one of its entries", file_});
       }
@@ -170,13 +184,13 @@ class CatalogSelection final : public Selection {
   [[nodiscard]] std::string describe() const override { return "catalog " + file_; }
 
   [[nodiscard]] std::optional<std::string> name_of(const std::string& stream) const override {
-    const auto position = positions_.find(stream);
+    const auto position = positions_.find(to_nfc(stream));
     return position == positions_.end() ? std::nullopt : std::optional(streams_[position->second].name());
   }
 
   [[nodiscard]] std::unique_ptr<MemberRules> rules_for(const std::string& stream,
                                                        const Schema& /*schema*/) const override {
-    return std::make_unique<CatalogRules>(streams_[positions_.at(stream)]);
+    return std::make_unique<CatalogRules>(streams_[positions_.at(to_nfc(stream))]);
   }
 
   [[nodiscard]] std::vector<Demand> demands() const override {

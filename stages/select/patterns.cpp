@@ -8,6 +8,8 @@
 
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
+#include "engine/table/table.h"
+#include "stages/select/audit.h"
 
 namespace distributary {
 namespace {
@@ -21,7 +23,7 @@ struct Pattern {
 
   [[nodiscard]] bool is_whole_stream() const { return property == "*"; }
   [[nodiscard]] bool spells_out(const Path& parent) const {
-    return parent.empty() || property.starts_with(dotted(parent) + '.');
+    return parent.empty() || property.starts_with(comparable(parent) + '.');
   }
 
   // Meltano's wildcards never see the inside of an array, so only a pattern that spells the array out does.
@@ -31,14 +33,14 @@ struct Pattern {
   }
 
   [[nodiscard]] bool may_match_within(const Path& parent) const {
-    return spells_out(parent) || (has_wildcard(property) && dotted(parent).append(".").starts_with(
+    return spells_out(parent) || (has_wildcard(property) && comparable(parent).append(".").starts_with(
                                                                 property.substr(0, property.find_first_of("*?["))));
   }
 };
 
 Pattern parse_pattern(const std::string& text, const std::string& place) {
   const bool excludes = text.starts_with('!');
-  const Path parts = parse_path(text.substr(excludes ? 1 : 0));
+  const Path parts = parse_path(to_nfc(text.substr(excludes ? 1 : 0)));
   return {text, place, excludes, parts[0], parts.size() == 1 ? "*" : dotted({parts.begin() + 1, parts.end()})};
 }
 
@@ -52,13 +54,15 @@ class PatternRules final : public MemberRules {
     for (const char* list : {"key_properties", "bookmark_properties"}) {
       for (std::string& name : names_in(schema.message()[list])) automatic_.insert(std::move(name));
     }
+    find_misspelt_exclusions(schema);
   }
 
   [[nodiscard]] bool keeps(const Member& member) const override {
     const bool is_automatic = automatic_.contains(member.path.front());
     if (is_automatic && member.path.size() == 1) return true;
     if (any_matches(exclusions_, member.path, member.array_depth)) return false;
-    return is_automatic || follows_parent(member) || is_included(member) || leads_to_included(member);
+    return is_automatic || follows_parent(member) || is_included(member) || leads_to_included(member) ||
+           types_included(member);
   }
 
   [[nodiscard]] bool may_drop_undeclared_within(const Path& path) const override {
@@ -67,9 +71,9 @@ class PatternRules final : public MemberRules {
   }
 
   [[nodiscard]] std::vector<Problem> warnings() const override {
-    std::vector<Problem> warnings;
+    std::vector<Problem> warnings = misspelt_;
     for (const Pattern* pattern : exclusions_) {
-      if (!automatic_.contains(pattern->property)) continue;
+      if (std::ranges::count(automatic_, pattern->property, to_nfc) == 0) continue;
       warnings.push_back({fmt::format("the property {} of stream {} stays in spite of {}, as it is a key or a bookmark",
                                       quote(pattern->property), quote(stream_), quote(pattern->text)),
                           "to remove it all the same, delete it from a catalog's schema", pattern->place});
@@ -82,6 +86,30 @@ class PatternRules final : public MemberRules {
 
   static bool any_matches(const Patterns& patterns, const Path& path, size_t array_depth) {
     return std::ranges::any_of(patterns, [&](const Pattern* pattern) { return pattern->matches(path, array_depth); });
+  }
+
+  // With a wildcard for the stream, the property need not exist in any, so this cannot be an error.
+  void find_misspelt_exclusions(const Schema& schema) {
+    for (const Pattern* pattern : exclusions_) {
+      if (!has_wildcard(pattern->stream) || has_wildcard(pattern->property)) continue;
+      std::vector<std::string> paths = schema.paths();
+      if (std::ranges::count(paths, pattern->property, to_nfc) != 0) continue;
+      const Outline declared;
+      std::erase_if(paths, [&](const std::string& path) { return !keeps({parse_path(path), &declared}); });
+      const std::optional<std::string> meant = lookalike(pattern->property, paths);
+      if (!meant) continue;
+      misspelt_.push_back(
+          {fmt::format("{} does not remove {}, which is spelled almost the same", quote(pattern->text), quote(*meant)),
+           "correct the pattern; or, if it is right, put one of its letters in [ ]", pattern->place});
+    }
+  }
+
+  // A type hint stays with the member or object that it is for.
+  [[nodiscard]] bool types_included(Member hint) const {
+    std::string& name = hint.path.back();
+    if (!name.starts_with(hint_prefix)) return name + '_' == hint_prefix;
+    name.erase(0, hint_prefix.size());
+    return (hint.path.size() == 1 && automatic_.contains(name)) || is_included(hint) || picks_within(hint.path);
   }
 
   [[nodiscard]] bool picks_within(const Path& parent) const {
@@ -114,6 +142,7 @@ class PatternRules final : public MemberRules {
   Patterns inclusions_;
   Patterns exclusions_;
   std::set<std::string> automatic_;
+  std::vector<Problem> misspelt_;
 };
 
 class PatternSelection final : public Selection {

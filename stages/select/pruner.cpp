@@ -35,14 +35,14 @@ Pruner::Pruner(std::unique_ptr<MemberRules> rules, const SchemaPtr& schema, cons
   if (sought != nullptr) {
     for (const auto& [path, property] : sought->properties) paths_to_visit_.insert(path);
     declared.visit([&](const Path& path, const Outline& /*member*/) {
-      paths_to_visit_.erase(dotted(path));
+      paths_to_visit_.erase(comparable(path));
       return true;
     });
     can_be_skipped_ = can_be_skipped_ && std::ranges::all_of(paths_to_visit_, [&](const std::string& path) {
                         return sought->properties.at(path).demand.strength == Demand::Strength::sometime;
                       });
   }
-  for (const Path& path : dropped) paths_to_visit_.insert(dotted(path));
+  for (const Path& path : dropped) paths_to_visit_.insert(comparable(path));
   if (!can_be_skipped_ || !paths_to_visit_.empty()) root_ = std::make_unique<Scope>(root, false);
 }
 
@@ -58,7 +58,7 @@ void Pruner::find_dropped(const Member& parent, std::vector<Path>& dropped) cons
 }
 
 bool Pruner::has_work_within(const Path& path) const {
-  const std::string prefix = dotted(path) + '.';
+  const std::string prefix = comparable(path) + '.';
   const auto next = paths_to_visit_.lower_bound(prefix);
   return (next != paths_to_visit_.end() && next->starts_with(prefix)) || rules_->may_drop_undeclared_within(path);
 }
@@ -68,7 +68,7 @@ Pruner::Plan Pruner::make_plan(const Scope& scope, Kind container, const Field& 
   Member member = scope.owner.child(field.name, scope.in_array);
   Plan plan{.keep = rules_->keeps(member)};
   if (sought_ != nullptr && member.declared == nullptr) {
-    const auto property = sought_->properties.find(dotted(member.path));
+    const auto property = sought_->properties.find(comparable(member.path));
     if (property != sought_->properties.end()) plan.sought = &property->second;
   }
   if (has_work_within(member.path)) plan.inside = std::make_unique<Scope>(std::move(member), false);

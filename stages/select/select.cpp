@@ -48,7 +48,7 @@ class Select final : public Stage {
   void finish() const override { audit_->finish(); }
 
   [[nodiscard]] std::optional<std::string> name_of(const std::string& stream) const {
-    const auto renamed = new_names_.find(stream);
+    const auto renamed = new_names_.find(to_nfc(stream));
     return renamed != new_names_.end() ? renamed->second : selection_->name_of(stream);
   }
 
@@ -105,7 +105,7 @@ NewNames read_new_names(Options& options, const Selection& selection, std::vecto
                           : "select it, under its name in the archive, or do not rename it",
                       rename.key_place});
     } else {
-      new_names[rename.key] = rename.text;
+      new_names[to_nfc(rename.key)] = rename.text;
       demands.push_back({rename.key, std::nullopt, "rename", rename.key_place});
     }
   }

@@ -11,11 +11,15 @@
 #include <vector>
 
 #include "distributary/error.h"
+#include "engine/base/unicode.h"
 #include "engine/json/path.h"
 #include "engine/schema/outline.h"
 #include "engine/schema/schema.h"
 
 namespace distributary {
+
+// Settings and archives may encode the accents of one name in different ways.
+[[nodiscard]] inline std::string comparable(const Path& path) { return to_nfc(dotted(path)); }
 
 // A member of a stream's records, or with an empty path the record itself. Arrays add nothing to a path.
 struct Member {

@@ -6,6 +6,7 @@
 #include "engine/io/stream_writer.h"
 #include "engine/json/writer.h"
 #include "engine/singer/message_line.h"
+#include "engine/singer/message_rules.h"
 
 namespace distributary {
 namespace {
@@ -15,6 +16,7 @@ struct Lines final : Encoded {
 
   void clear() override { text.recycle(); }
   [[nodiscard]] size_t position() const override { return text.size(); }
+  void take_back(size_t position) override { text.end_at(text.data() + position); }
   void add_state(std::string_view message) override { add_other(message); }
   void add_other(std::string_view message) override {
     text.append(message);
@@ -42,6 +44,12 @@ class SingerOutput final : public Sink {
     return "Singer messages to " + (is_standard_stream(path_) ? "stdout" : path_);
   }
   [[nodiscard]] bool takes_batches() const override { return true; }
+  // Whoever reads the output will read the batch's files, so it must not replace one.
+  [[nodiscard]] bool takes_batch(const Json& message) const override {
+    if (claims_ == nullptr) return true;
+    for (const std::string& path : local_files_of(message)) claims_->will_read(path);
+    return true;
+  }
   [[nodiscard]] std::unique_ptr<Encoded> make_encoded() const override { return std::make_unique<Lines>(); }
   [[nodiscard]] std::unique_ptr<Step> bind(const SchemaPtr& /*schema*/) const override {
     return std::make_unique<EncodeRecord>();
@@ -60,6 +68,7 @@ class SingerOutput final : public Sink {
           {"the Singer messages have nowhere to go", "give the output a path, `-` for stdout, or set on_messages"});
     }
     claims.will_write(path_, "the output");
+    if (!is_standard_stream(path_)) claims_ = &claims;
     writer_ = std::make_unique<StreamWriter>(path_);
   }
 
@@ -87,6 +96,7 @@ class SingerOutput final : public Sink {
  private:
   OutputRequest request_;
   std::string path_;
+  FileClaims* claims_ = nullptr;  // Set if the output is a file.
   std::unique_ptr<StreamWriter> writer_;
   size_t written_ = 0;  // Of the current chunk.
 };

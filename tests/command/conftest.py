@@ -3,8 +3,9 @@ import uuid
 import pytest
 from database import Database
 from fake_server import Relay
+from file_outputs import JsonlFolder, SingerFile
 from harness import CORPUS
-from lake import Lake
+from lake import Lake, S3Lake
 from lakefs_fake import FakeLakefs
 from loopback import UnavailableError
 from postgres_server import PostgresServer
@@ -63,6 +64,23 @@ def serve(make_server, *arguments):
 @pytest.fixture(scope="session")
 def s3():
     yield from serve(S3Server)
+
+
+@pytest.fixture
+def singer_file():
+    return SingerFile()
+
+
+@pytest.fixture
+def jsonl_folder():
+    return JsonlFolder()
+
+
+@pytest.fixture
+def s3_lake(s3, monkeypatch):
+    for name, value in s3.environment.items():
+        monkeypatch.setenv(name, value)
+    return S3Lake(s3)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import uuid
 from decimal import Decimal
 from pathlib import Path
 
@@ -54,3 +55,21 @@ class Lake(Destination):
 
     def forget(self):
         shutil.rmtree(self.root, ignore_errors=True)
+
+
+class S3Lake(Lake):
+    """The environment must hold the server's settings."""
+
+    def __init__(self, server):
+        self.server, self.prefix = server, uuid.uuid4().hex
+        self.output = {"type": "delta", "path": f"s3://{server.bucket}/{self.prefix}"}
+
+    def table(self, name="events", **options):
+        return DeltaTable(f"{self.output['path']}/{name}", storage_options=self.server.environment, **options)
+
+    def tables(self):
+        return sorted(key.split("/")[1] for key in self.server.keys(self.prefix) if key.endswith(f"/{0:020}.json"))
+
+    def forget(self):
+        for key in self.server.keys(self.prefix):
+            self.server.client.delete_object(Bucket=self.server.bucket, Key=key)

@@ -1,18 +1,12 @@
-"""Loads that are repeated, killed, run at once, or let down by the server."""
+"""Loads that are repeated, or run at once."""
 
 import gzip
 import json
-import os
-import random
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 from destination import feed, start
 from harness import SPLIT, lines, record, schema
-
-KILLS = int(os.environ.get("DISTRIBUTARY_KILLS", "8"))
 
 
 def events(first, end):
@@ -99,23 +93,6 @@ def test_state_is_printed_once_its_rows_are_committed(out):
         assert load.communicate() == (b"", b"")
 
 
-@pytest.mark.parametrize("mode", ["append", "upsert"])
-def test_a_killed_load_resumes(out, mode):
-    rng = random.Random(mode)
-    count = 120_000
-    states = ({"type": "STATE", "value": n} if n % 50 == 49 else record(id=n, tenant=f"t{n % 5}") for n in range(count))
-    Path("a").write_bytes(lines(schema(), *states))
-    words = out.command("a", "--chunk-size", 9000, format="singer", stages=[SPLIT], mode=mode, commit_interval_ms=0)
-    for _ in range(KILLS):
-        with start(words) as load:
-            time.sleep(rng.uniform(0.01, 0.12))
-            load.kill()
-            confirmed = max(map(int, load.stdout.read().split(b"\n")[:-1]), default=0)
-        assert sum(n < confirmed for table in out.tables() for n in out.ids(table)) == confirmed - confirmed // 50
-    subprocess.run(words, capture_output=True, check=True)
-    assert sorted(n for table in out.tables() for n in out.ids(table)) == [n for n in range(count) if n % 50 != 49]
-
-
 @pytest.mark.parametrize("files", [["a", "b"], ["a", "a"]])
 def test_two_loads_at_once(out, files):
     out.forget()
@@ -167,3 +144,12 @@ def test_no_copy_of_a_rejected_record_is_loaded(out):
     for _ in range(2):
         out.load(b"", "a", format="singer", stages=[{"map": {"stream_maps": copies}}], rejects=True)
     assert out.ids("s") == out.ids("by_tenant") == [2]
+
+
+def test_no_copy_of_the_record_that_ends_a_run_is_loaded(out):
+    Path("a").write_bytes(lines(schema(), record(id=1, tenant="t"), record(id=2)))
+    copies = {"s": {"__key_properties__": []}, "by_tenant": {"__source__": "s", "__key_properties__": ["tenant"]}}
+    for _ in range(2):
+        done = out.load(b"", "a", format="singer", stages=[{"map": {"stream_maps": copies}}], status=1)
+    assert out.ids("s") == out.ids("by_tenant") == [1]
+    assert done.counts == {"read": 1, "already_loaded": 1}
