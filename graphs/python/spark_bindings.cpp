@@ -90,7 +90,7 @@ nb::list commit_parcels(const Spread& spread, const nb::iterable& parcels) {
   };
   nb::list unwritten;
   for (const auto& [stream, counts] : without_gil([&] { return spread.commit(next_parcel); }))
-    unwritten.append(nb::make_tuple(to_bytes(stream), counts.superseded, counts.already_loaded));
+    unwritten.append(nb::make_tuple(to_bytes(stream), counts.superseded, counts.already_loaded, counts.in_doubt));
   return unwritten;
 }
 
@@ -99,16 +99,17 @@ void keep_rejects(const Spread& spread, const std::vector<nb::bytes>& blocks) {
   if (!path) return;
   RejectFile file(*path);
   for (const nb::bytes& lines : blocks) file.write({lines.c_str(), lines.size()});
+  file.sync();
 }
 
 nb::bytes add_up(const std::vector<nb::bytes>& parts,
-                 const std::vector<std::tuple<nb::bytes, uint64_t, uint64_t>>& unwritten, double seconds,
+                 const std::vector<std::tuple<nb::bytes, uint64_t, uint64_t, uint64_t>>& unwritten, double seconds,
                  const nb::callable& warn) {
   Summary whole;
   for (const nb::bytes& part : parts) add_part(whole, summary_from_wire(parse_wire(from_bytes(part))));
   Loader::UnwrittenByStream by_stream;
-  for (const auto& [stream, superseded, already_loaded] : unwritten)
-    by_stream[from_bytes(stream)] = {superseded, already_loaded};
+  for (const auto& [stream, superseded, already_loaded, in_doubt] : unwritten)
+    by_stream[from_bytes(stream)] = {superseded, already_loaded, in_doubt};
   Loader::amend(whole, by_stream);
   warn_of_skipped_records(whole, {.warn = [&](const Problem& problem) { warn(to_python(problem)); }});
   Json json = summary_json(whole, std::chrono::duration<double>(seconds), nullptr);

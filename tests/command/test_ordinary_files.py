@@ -68,8 +68,8 @@ def records(output):
     return [(message["stream"], message["record"]) for message in composed if message["type"] == "RECORD"]
 
 
-def replay(*arguments, pipeline=PIPELINE.encode(), **options):
-    Path("my pipeline.YAML").write_bytes(pipeline)
+def replay(*arguments, pipeline=PIPELINE, **options):
+    Path("my pipeline.YAML").write_bytes(pipeline.encode())
     return execute([PROGRAM, "run", "my pipeline.YAML", *arguments], **options).stdout
 
 
@@ -80,7 +80,7 @@ def test_archives(form):
 
 @pytest.mark.parametrize("form", SAVED)
 def test_pipeline_files(form):
-    assert records(replay(pipeline=SAVED[form](PIPELINE).encode(), stdin=lines(*MESSAGES))) == SPLIT_RECORDS
+    assert records(replay(pipeline=SAVED[form](PIPELINE), stdin=lines(*MESSAGES))) == SPLIT_RECORDS
 
 
 @pytest.mark.parametrize("form", [*SAVED, *WRITTEN])

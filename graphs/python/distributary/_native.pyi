@@ -45,7 +45,7 @@ class Run:
     def stop(self) -> None: ...
 
 _Precedents = dict[tuple[int, int, int], bytes]
-_Unwritten = list[tuple[bytes, int, int]]
+_Unwritten = list[tuple[bytes, int, int, int]]
 
 @final
 class Spread:
