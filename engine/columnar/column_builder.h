@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,19 +22,21 @@ class ColumnBuilder {
  private:
   enum class Form : uint8_t { passed_over, text, eight_bytes, narrower, single, bit };
 
-  struct Array {
+  // What placing a value touches. It is small, so that those of a wide table stay in the cache.
+  struct Target {
     Form form = Form::passed_over;
-    size_t width = 0;
-    size_t count = 0;  // Of values.
-    std::vector<uint8_t> validity;
-    std::vector<int32_t> offsets;
-    Buffer values;
+    uint8_t width = 0;
+    uint8_t* validity = nullptr;
+    char* values = nullptr;  // For text, its offsets.
+    Buffer* text = nullptr;
   };
 
-  static void prepare(Array& array, const ColumnType& type, size_t rows);
-  static void put(Array& array, size_t row, std::string_view bytes);
+  void prepare(const Table& table, std::span<const uint32_t> columns, size_t rows);
+  static void put_rarer(const Target& target, size_t row, std::string_view bytes);
 
-  std::vector<Array> arrays_;  // By column of the table.
+  std::vector<Target> targets_;  // By column of the table.
+  std::deque<Buffer> texts_;
+  Buffer fixed_;  // Every buffer whose size the number of rows decides.
   RowGroup group_;
 };
 

@@ -30,7 +30,7 @@ char* put_header(char* at, uint32_t column, size_t size) {
 }
 
 // `number` fits the type.
-__int128_t scaled(std::string_view number, int32_t scale) {
+[[gnu::noinline]] __int128_t scaled(std::string_view number, int32_t scale) {
   const Decimal decimal = Decimal::parse(number).value_or(Decimal());
   __uint128_t digits = 0;
   for (int64_t place = 0; !decimal.is_zero() && place < std::min<int64_t>(decimal.magnitude() + scale, 38); ++place)
@@ -62,19 +62,26 @@ void put_value(Buffer& row, uint32_t column, std::string_view bytes) {
 }
 
 void encode_row(const Table& table, std::span<const Value> values, Buffer& out) {
-  size_t room = 0;
-  for (const Value& value : values) room += longest_header + sizeof(__int128_t) + value.text.size();
+  constexpr size_t most_without_text = longest_header + sizeof(__int128_t);
+  const size_t room = values.size() * most_without_text;
   char* at = out.reserve(room);
+  const char* limit_of_text = out.limit() - room;
   const auto put_plain = [&](uint32_t column, const auto& plain) {
     at = put_header(at, column, sizeof plain);
     std::memcpy(std::exchange(at, at + sizeof plain), &plain, sizeof plain);
   };
   for (const Value& value : values) {
+    const std::string_view text = value.text;
     const ColumnType& type = table[value.column].type;
     if (is_text(type)) {
-      at = copy_padded(put_header(at, value.column, value.text.size()), value.text);
-    } else if (type.base == Base::decimal) {
-      put_plain(value.column, scaled(value.text, type.scale));
+      if (std::ssize(text) > limit_of_text - at) [[unlikely]] {
+        out.end_at(at);
+        at = out.reserve(room + text.size());
+        limit_of_text = out.limit() - room;
+      }
+      at = copy_padded(put_header(at, value.column, text.size()), text);
+    } else if (type.base == Base::decimal) [[unlikely]] {
+      put_plain(value.column, scaled(text, type.scale));
     } else {
       put_plain(value.column, value.integer);
     }

@@ -16,6 +16,14 @@ bool is_hex_digit(char byte) {
 
 bool starts(const char* at, std::string_view word) { return std::memcmp(at, word.data(), word.size()) == 0; }
 
+// A quick hash of a padded key's size and first bytes.
+size_t slot_of(std::string_view key, const Field* parent) {
+  uint64_t start = 0;
+  std::memcpy(&start, key.data() + 1, sizeof start);
+  start <<= 64 - 8 * std::min(key.size() - 1, sizeof start);
+  return (start ^ (reinterpret_cast<uintptr_t>(parent) + key.size())) * 0x9E3779B97F4A7C15 >> 54;
+}
+
 // Leaves one of each name among the members from `first` to the end of the row, as Python's JSON reader does.
 [[gnu::cold]] void merge_repeated_members(Row& row, Cell* first) {
   const std::vector<Cell> cells(first, row.end());
@@ -146,12 +154,17 @@ const char* Scanner::unexpected_key(const char* lead, Field* parent, Field*& exp
   bool escaped = false;
   const char* at = string(key, escaped);
   if (at == nullptr) return nullptr;
+  Field*& recent = recent_[slot_of({key, at}, parent) % recent_.size()];
+  if (recent != nullptr && recent->parent == parent && recent->leads(lead)) {
+    expected = recent;
+    return lead + recent->lead_size;
+  }
   const std::string_view name = Cell::scalar(nullptr, Kind::string, {key, at}, escaped).string(decoded_key_);
   at = skip_blanks(at);
   if (*at != ':') return fail(at, "':'");
   at = skip_blanks(at + 1);
 
-  expected = fields_.member(parent, name);
+  expected = recent = fields_.member(parent, name);
   if (const auto size = static_cast<uint32_t>(at - lead); size <= expected->lead.size()) {
     std::memcpy(expected->lead.data(), lead, expected->lead.size());
     expected->lead_size = size;

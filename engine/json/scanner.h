@@ -8,6 +8,7 @@
 // Failure: a scan returns null, and fault() says why.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string>
@@ -145,6 +146,7 @@ class Scanner {
   uint64_t non_finite_ = 0;
   Fault fault_;
   std::string decoded_key_;
+  std::array<Field*, 1024> recent_{};  // Members that came unexpectedly, by a hash of their key.
 };
 
 }  // namespace distributary

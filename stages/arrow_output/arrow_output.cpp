@@ -119,7 +119,7 @@ class ArrowOutput final : public Sink {
     for (const Window::Group& group : closed.window->groups()) {
       closed.batches.push_back(
           queue_.add(BuildQueue::Task([this, &group, rows = closed.window->rows_of(group)](ColumnBuilder& builder) {
-            return maker_.make(group.table, rows, builder);
+            return maker_.make(group.table, group.table->size(), rows, builder);
           })));
     }
     if (spare_.empty()) spare_.push_back(std::make_unique<Window>());

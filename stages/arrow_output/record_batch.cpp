@@ -35,10 +35,14 @@ std::shared_ptr<char> BatchMaker::allocate(size_t size) {
   return pages_.share(size);
 }
 
-RecordBatch BatchMaker::make(TablePtr table, std::span<const RowRef> rows, ColumnBuilder& builder) {
-  std::vector<uint32_t> columns(table->size());
+RecordBatch BatchMaker::make(TablePtr table, uint32_t width, std::span<const RowRef> rows, ColumnBuilder& builder) {
+  std::vector<uint32_t> columns(width);
   std::iota(columns.begin(), columns.end(), 0U);
-  RowGroup group = builder.build(*table, columns, rows);
+  if (const uint32_t unmapped = table->find(unmapped_column); unmapped >= width && unmapped != Table::absent)
+    columns.push_back(unmapped);
+  RowGroup group{rows.size(), std::vector(table->size(), ColumnView{rows.size()})};
+  const RowGroup& built = builder.build(*table, columns, rows);
+  for (size_t at = 0; at < columns.size(); ++at) group.columns[columns[at]] = built.columns[at];
   const auto sizes_of = [&](uint32_t column) {
     return BufferSizes(group.columns[column], (*table)[column].type, group.rows);
   };

@@ -24,7 +24,8 @@ class BatchMaker {
   // Batches that are all kept are packed into huge pages. Otherwise each can be freed alone.
   explicit BatchMaker(bool packs) : packs_(packs) {}
 
-  [[nodiscard]] RecordBatch make(TablePtr table, std::span<const RowRef> rows, ColumnBuilder& builder);
+  // The rows have values only for the first `width` columns and `_unmapped_data`.
+  [[nodiscard]] RecordBatch make(TablePtr table, uint32_t width, std::span<const RowRef> rows, ColumnBuilder& builder);
 
  private:
   std::shared_ptr<char> allocate(size_t size);

@@ -53,7 +53,7 @@ std::shared_ptr<const ArrowTable> whole_table(std::vector<RecordBatch> batches, 
     if (only_adds_columns(*batch.table, whole.table())) continue;
     RowSet rows = rows_of(batch);
     rows.conform(whole);
-    batch = maker.make(whole.shared(), rows.rows, builder);
+    batch = maker.make(whole.shared(), batch.table->size(), rows.rows, builder);
   }
   return make_arrow_table(whole.shared(), std::move(batches));
 }

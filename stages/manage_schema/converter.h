@@ -16,6 +16,32 @@
 
 namespace distributary {
 
+// The commonest types of column, whose commonest values need no general conversion.
+enum class Shortcut : uint8_t { none, text, integer, number, boolean };
+
+inline Shortcut shortcut_for(const ColumnType& type) {
+  using Base = ColumnType::Base;
+  return type.base == Base::text && type.size == 0       ? Shortcut::text
+         : type.base == Base::integer && type.size == 64 ? Shortcut::integer
+         : type.base == Base::number && type.size == 64  ? Shortcut::number
+         : type.base == Base::boolean                    ? Shortcut::boolean
+                                                         : Shortcut::none;
+}
+
+// Returns whether it has filled in the part of `value` that the type uses, exactly.
+[[gnu::always_inline]] inline bool take_shortcut(Shortcut shortcut, const Cell& cell, Value& value) {
+  if (shortcut == Shortcut::text) {
+    if (cell.kind != Kind::string || cell.escaped) return false;
+    value.text = {cell.text + 1, cell.size - 2};
+    return true;
+  }
+  if (shortcut == Shortcut::integer) return read_short_integer(cell, value.integer);
+  if (shortcut == Shortcut::number) return read_short_number(cell, value.number);
+  if (shortcut != Shortcut::boolean || cell.kind != Kind::boolean) return false;
+  value.integer = cell.text[0] == 't' ? 1 : 0;
+  return true;
+}
+
 class Converter {
  public:
   // Without a store, text is not checked, as JSON holds any.
@@ -24,24 +50,17 @@ class Converter {
   // `cell` is never null in these.
   [[nodiscard]] ColumnType detect(const Cell& cell);
   // Fills in the part of `value` that the type uses.
-  [[gnu::always_inline]] Fit convert(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
-    using Base = ColumnType::Base;
-    if (cell.kind == Kind::string) {
-      value.text = {cell.text + 1, cell.size - 2};
-      if (type.base == Base::text && type.size == 0 && !cell.escaped) return Fit::exact;
-    } else if (type.size == 64 && !is_container(cell.kind) &&
-               read_short_number(cell, type.base == Base::number, value)) {
-      if (type.base == Base::number || (type.base == Base::integer && cell.kind == Kind::integer)) return Fit::exact;
-    }
+  Fit convert(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
     value.text = {};
-    return convert_any(cell, type, value, scratch);
+    return take_shortcut(shortcut_for(type), cell, value) ? Fit::exact : convert_any(cell, type, value, scratch);
   }
+  // The same, when the shortcut has been tried.
+  Fit convert_any(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
   [[nodiscard]] std::string_view json_of(const Cell& cell, Arena& scratch);
   // Whether a text or jsonb column can hold all the strings in this JSON.
   [[nodiscard]] bool holds_strings(std::string_view json) const;
 
  private:
-  Fit convert_any(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
   Fit to_text(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
   Fit to_time(const Cell& cell, const ColumnType& type, Value& value);
   Fit to_json(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);

@@ -21,7 +21,7 @@ namespace {
 struct Form {
   TablePtr table;
   SchemaPtr schema;
-  Needs needs;
+  TablePlan plan;
 };
 
 // What a worker's streams share, since thousands of them may have one shape.
@@ -53,7 +53,7 @@ class ManageStep final : public Step {
     editor_.start(*version_->form->table);
     if (!follows_schema_) [[unlikely]]
       editor_.follow_schema(&record, is_bare());
-    if (std::optional<Problem> problem = shared_.fitter.fit(record, editor_, version_->form->needs)) [[unlikely]]
+    if (std::optional<Problem> problem = shared_.fitter.fit(record, editor_, version_->form->plan)) [[unlikely]]
       return record.reject(std::move(*problem));
     if (TablePtr changed = editor_.changed()) [[unlikely]] {
       warn_of_misspellings(record, *changed, version_->form->table->size());
@@ -107,7 +107,8 @@ class ManageStep final : public Step {
     const std::pair key(stream_.schema->fingerprint(), fingerprint);
     auto form = shared_.forms.find(key);
     if (form == shared_.forms.end())
-      form = shared_.forms.emplace(key, Form{table, schema_of(table, *stream_.schema, settings_), Needs(*table)}).first;
+      form = shared_.forms.emplace(key, Form{table, schema_of(table, *stream_.schema, settings_), TablePlan(*table)})
+                 .first;
     return versions_.emplace(fingerprint, Version{&form->second}).first->second;
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
 #include "engine/base/names.h"
@@ -30,12 +31,16 @@ const Value* value_in(const Record& record, uint32_t column) {
 
 }  // namespace
 
-Needs::Needs(const Table& table) {
+TablePlan::TablePlan(const Table& table) : version(table.find(version_column)) {
   for (const std::string& name : table.key.value_or(std::vector<std::string>()))
     key.emplace_back(name, table.find(name));
+  bool fills_itself = false;
   for (uint32_t column = 0; column < table.size(); ++column) {
     if (table[column].required && !table[column].has_default) required.push_back(column);
+    fills_itself = fills_itself || table[column].has_default || table[column].generated;
+    shortcuts.push_back(shortcut_for(table[column].type));
   }
+  if (fills_itself) shortcuts.clear();
 }
 
 RecordFitter::Member RecordFitter::member_for(const Field& field) const {
@@ -45,36 +50,69 @@ RecordFitter::Member RecordFitter::member_for(const Field& field) const {
                     : hash == Table::hash_of_name(unmapped_column, false) ? Role::reserved
                     : column == "_sdc_deleted_at"                         ? Role::deletion
                                                                           : Role::data;
-  return {std::move(column), hash, role};
+  return {hash, 0, role, std::move(column)};
 }
 
-std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, const Needs& needs) {
-  ++serial_;
+std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, const TablePlan& plan) {
   collisions_ = 0;
   unmapped_.clear();
-  nulls_.clear();
-  record.values.clear();
   record.is_deletion = false;
   const Cell* version = settings_.store && record.envelope.size() > 1 ? version_.find(record.envelope) : nullptr;
-  if (version != nullptr && version->kind != Kind::null)
-    store(*version, editor.find_or_add_own(version_column, Base::integer, record), record, editor);
-  for (const Cell& cell : Children(record.row.root()))
-    place(cell, members_.at(cell.field, [this](const Field* field) { return member_for(*field); }), record, editor);
-  if (editor.table().is_stored) place_nulls(record, editor.table());
-  const std::optional<std::vector<std::string>>& key = editor.table().key;
-  record.is_deletion = record.is_deletion && key && !key->empty();
-
-  if (!std::ranges::is_sorted(record.values, {}, &Value::column)) sort_by_column(record.values, editor.table());
+  if (version != nullptr && version->kind == Kind::null) version = nullptr;
+  if (!place_plain_record(record, version, editor.table(), plan)) place_any_record(record, version, editor);
   if (settings_.store && record.values.size() > settings_.store->limits.values_that_always_fit) {
     for (const Value& value : settings_.store->take_excess(editor.table(), record.values)) {
       if (std::ranges::count(unmapped_, value.source, &Unmapped::value) == 0)
         unmap(editor.table()[value.column].name, *value.source);
     }
   }
-  if (std::optional<Problem> problem = editor.changed() ? check(record, editor.table(), Needs(editor.table()))
-                                                        : check(record, editor.table(), needs))
+  if (std::optional<Problem> problem = editor.changed() ? check(record, editor.table(), TablePlan(editor.table()))
+                                                        : check(record, editor.table(), plan))
     return problem;
   return unmapped_.empty() ? std::nullopt : store_unmapped(record, editor);
+}
+
+// In most records, every value fits a column that exists. Returns false for any other, having changed no table.
+bool RecordFitter::place_plain_record(Record& record, const Cell* version, const Table& table, const TablePlan& plan) {
+  const std::span<const Shortcut> shortcuts = plan.shortcuts;
+  if (shortcuts.empty()) return false;
+  record.values.resize(record.row.size());
+  Value* out = record.values.data();
+  uint32_t least_next = 0;
+  bool is_sorted = true;
+  const auto take = [&](const Cell& cell, uint32_t column) __attribute__((always_inline)) {
+    is_sorted &= column >= std::exchange(least_next, column + 1);
+    Value& value = *out++;
+    value.column = column;
+    value.is_null = false;
+    value.text = {};
+    value.source = &cell;
+    return take_shortcut(shortcuts[column], cell, value) ||
+           converter_.convert_any(cell, table[column].type, value, record.scratch) == Fit::exact;
+  };
+  for (const Cell& cell : Children(record.row.root())) {
+    if (cell.kind == Kind::null) continue;
+    Member& member = member_of(cell);
+    const uint32_t column = table.find(member.hash, member.last_column);
+    if (column >= shortcuts.size() || member.role != Role::data || !take(cell, column)) [[unlikely]]
+      return false;
+  }
+  if (version != nullptr && (plan.version == Table::absent || !take(*version, plan.version))) return false;
+  record.values.resize(static_cast<size_t>(out - record.values.data()));
+  return is_sorted || sort_by_column(record.values, table);
+}
+
+[[gnu::noinline]] void RecordFitter::place_any_record(Record& record, const Cell* version, TableEditor& editor) {
+  ++serial_;
+  nulls_.clear();
+  record.values.clear();
+  if (version != nullptr)
+    store(*version, editor.find_or_add_own(version_column, Base::integer, record), record, editor);
+  for (const Cell& cell : Children(record.row.root())) place(cell, member_of(cell), record, editor);
+  if (editor.table().is_stored) place_nulls(record, editor.table());
+  const std::optional<std::vector<std::string>>& key = editor.table().key;
+  record.is_deletion = record.is_deletion && key && !key->empty();
+  if (!std::ranges::is_sorted(record.values, {}, &Value::column)) sort_by_column(record.values, editor.table());
 }
 
 [[gnu::always_inline]] inline void RecordFitter::place(const Cell& cell, Member& member, Record& record,
@@ -129,8 +167,8 @@ void RecordFitter::settle_misfit(Fit fit, Record& record, TableEditor& editor) {
   if (!value.is_null) record.values.pop_back();
 }
 
-// Columns are small and different numbers, so no comparing is needed.
-void RecordFitter::sort_by_column(std::vector<Value>& values, const Table& table) {
+// Columns are small numbers, so no comparing is needed. Returns false if two values have one column.
+bool RecordFitter::sort_by_column(std::vector<Value>& values, const Table& table) {
   present_.assign(table.size() / 64 + 1, 0);
   by_column_.resize(std::max<size_t>(by_column_.size(), table.size()));
   for (const Value& value : values) {
@@ -142,6 +180,7 @@ void RecordFitter::sort_by_column(std::vector<Value>& values, const Table& table
     for (uint64_t bits = present_[word]; bits != 0; bits &= bits - 1)
       *out++ = by_column_[64 * word + static_cast<size_t>(std::countr_zero(bits))];
   }
+  return out == values.end();
 }
 
 void RecordFitter::place_nulls(Record& record, const Table& table) {
@@ -155,9 +194,9 @@ void RecordFitter::place_nulls(Record& record, const Table& table) {
   }
 }
 
-std::optional<Problem> RecordFitter::check(const Record& record, const Table& table, const Needs& needs) const {
+std::optional<Problem> RecordFitter::check(const Record& record, const Table& table, const TablePlan& plan) const {
   size_t key_bytes = 0;
-  for (const auto& [name, column] : needs.key) {
+  for (const auto& [name, column] : plan.key) {
     const Value* value = value_in(record, column);
     // The nearest value would stand for several keys.
     if (value == nullptr || value->is_null || std::ranges::count(unmapped_, value->source, &Unmapped::value) != 0)
@@ -169,7 +208,7 @@ std::optional<Problem> RecordFitter::check(const Record& record, const Table& ta
         fmt::format("the key is longer than the {} bytes that can be indexed", settings_.store->limits.key_bytes),
         "key the stream by a hash, made with a map stage; or use mode append"};
   }
-  for (const uint32_t column : needs.required) {
+  for (const uint32_t column : plan.required) {
     if (!record.is_deletion && value_in(record, column) == nullptr)
       return explain_lack(record, table, table[column].name, false);
   }

@@ -19,29 +19,33 @@
 
 namespace distributary {
 
-// The columns of a table that no row may lack.
-struct Needs {
-  explicit Needs(const Table& table);
+// What is worked out once for each version of a table.
+struct TablePlan {
+  explicit TablePlan(const Table& table);
 
+  // The columns that no row may lack.
   std::vector<std::pair<std::string, uint32_t>> key;  // With Table::absent for one that no record has brought yet.
   std::vector<uint32_t> required;
+
+  std::vector<Shortcut> shortcuts;  // By column. Empty if the destination fills in any column by itself.
+  uint32_t version;
 };
 
 class RecordFitter {
  public:
   explicit RecordFitter(const ManageSettings& settings) : settings_(settings), converter_(settings.store.get()) {}
 
-  // Fills in Record::values, or says why the record is bad. `needs` are those of the table before any edit.
-  std::optional<Problem> fit(Record& record, TableEditor& editor, const Needs& needs);
+  // Fills in Record::values, or says why the record is bad. `plan` is that of the table before any edit.
+  std::optional<Problem> fit(Record& record, TableEditor& editor, const TablePlan& plan);
 
  private:
   enum class Role : uint8_t { data, deletion, hint, reserved };
 
   struct Member {
-    std::string column;
     uint64_t hash;
+    uint32_t last_column;
     Role role;
-    uint32_t last_column = 0;
+    std::string column;
   };
 
   struct Unmapped {
@@ -50,13 +54,18 @@ class RecordFitter {
   };
 
   [[nodiscard]] Member member_for(const Field& field) const;
+  Member& member_of(const Cell& cell) {
+    return members_.at(cell.field, [this](const Field* field) { return member_for(*field); });
+  }
+  bool place_plain_record(Record& record, const Cell* version, const Table& table, const TablePlan& plan);
+  void place_any_record(Record& record, const Cell* version, TableEditor& editor);
   void place(const Cell& cell, Member& member, Record& record, TableEditor& editor);
   void store(const Cell& cell, uint32_t column, Record& record, TableEditor& editor);
   void settle_misfit(Fit fit, Record& record, TableEditor& editor);
-  void sort_by_column(std::vector<Value>& values, const Table& table);
+  bool sort_by_column(std::vector<Value>& values, const Table& table);
   void place_nulls(Record& record, const Table& table);
   void unmap(std::string_view column, const Cell& value) { unmapped_.push_back({column, &value}); }
-  [[nodiscard]] std::optional<Problem> check(const Record& record, const Table& table, const Needs& needs) const;
+  [[nodiscard]] std::optional<Problem> check(const Record& record, const Table& table, const TablePlan& plan) const;
   [[nodiscard]] Problem explain_lack(const Record& record, const Table& table, const std::string& column,
                                      bool is_key) const;
   std::optional<Problem> store_unmapped(Record& record, TableEditor& editor);

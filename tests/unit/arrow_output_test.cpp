@@ -66,10 +66,9 @@ std::string schema_of(const ArrowTable& table) {
 }
 
 std::string declaration(const std::string& stream = "s", const std::string& properties = "") {
-  return fmt::format(
-      R"({{"type":"SCHEMA","stream":"{}","key_properties":["id"],"schema":{{"properties":{{{}}}}}}})"
-      "\n",
-      stream, properties);
+  return fmt::format(R"({{"type":"SCHEMA","stream":"{}","key_properties":["id"],"schema":{{"properties":{{{}}}}}}})"
+                     "\n",
+                     stream, properties);
 }
 
 std::string record(const std::string& members) {
@@ -168,7 +167,8 @@ TEST(ArrowOutput, EarlierRowsGetLaterColumnsAndWidenedValues) {
 }
 
 TEST(ArrowOutput, AStreamWithoutRecordsHasATableButNoBatch) {
-  const std::string archive = declaration("empty", R"("id":{"type":"integer"},"seenAt":{"type":"string","format":"date-time"})");
+  const std::string archive =
+      declaration("empty", R"("id":{"type":"integer"},"seenAt":{"type":"string","format":"date-time"})");
   const TablePtr table = tables_of(archive).at("empty");
   EXPECT_EQ(table->rows(), 0U);
   EXPECT_EQ(schema_of(*table), "id=l seen_at=tsu:UTC ");
