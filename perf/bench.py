@@ -9,11 +9,22 @@ import inference_job
 import mapper_job
 import postgres_job
 import reference_job
+import tables_job
 from measuring import archive, print_table
 
-MEGABYTES = {"reference": 500, "mapper": 200, "inference": 500, "postgres": 300, "delta": 300}
-SHAPES = {"mapper": ["events"], "postgres": ["events"], "delta": ["events", "wide", "optional", "narrow"]}
-PEERS = {"reference": reference_job.PEERS, "mapper": [mapper_job.PEER], "delta": delta_job.PEERS}
+MEGABYTES = {"reference": 500, "mapper": 200, "inference": 500, "postgres": 300, "delta": 300, "tables": 300}
+SHAPES = {
+    "mapper": ["events"],
+    "postgres": ["events"],
+    "delta": ["events", "wide", "optional", "narrow"],
+    "tables": tables_job.SHAPES,
+}
+PEERS = {
+    "reference": reference_job.PEERS,
+    "mapper": [mapper_job.PEER],
+    "delta": delta_job.PEERS,
+    "tables": tables_job.PEERS,
+}
 
 
 def main() -> None:
@@ -39,9 +50,12 @@ def main() -> None:
     elif job == "mapper":
         print_table({name: mapper_job.measure(name, paths[shapes[0]], runs) for name in mapper_job.MAPS})
     else:
-        measure = {"inference": inference_job.measure, "postgres": postgres_job.measure, "delta": delta_job.measure}[
-            job
-        ]
+        measure = {
+            "inference": inference_job.measure,
+            "postgres": postgres_job.measure,
+            "delta": delta_job.measure,
+            "tables": tables_job.measure,
+        }[job]
         print_table({shape: measure(path, runs) for shape, path in paths.items()})
 
 
