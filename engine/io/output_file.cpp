@@ -61,7 +61,8 @@ File OutputFile::open(const std::string& path) {
 void OutputFile::write(std::string_view bytes) {
   constexpr size_t worth_writing_back = size_t{8} << 20;
   file_.write(bytes);
-  if (hidden_path_.empty() || (bytes_held_back_ += bytes.size()) < worth_writing_back) return;
+  bytes_held_back_ += bytes.size();
+  if (hidden_path_.empty() || bytes_held_back_ < worth_writing_back) return;
   bytes_held_back_ = 0;
   sync_file_range(file_.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
 }

@@ -2,21 +2,33 @@
 
 #include <utility>
 
+#include "stages/archive/file_reader.h"
+
 namespace distributary {
 namespace {
 
 class FileStream final : public ByteStream {
  public:
-  explicit FileStream(File file) : file_(std::move(file)) { file_.widen_pipe(); }
+  explicit FileStream(File file) : file_(std::move(file)), first_size_(size()) { file_.widen_pipe(); }
 
   [[nodiscard]] const std::string& name() const override { return file_.name(); }
   [[nodiscard]] bool readable_by(std::chrono::steady_clock::time_point deadline) override {
     return file_.readable_by(deadline);
   }
-  size_t read(char* into, size_t count) override { return file_.read(into, count); }
+  size_t read(char* into, size_t count) override {
+    const size_t got = file_.read(into, count);
+    if (got == 0 && size() < first_size_) throw file_shrank();
+    return got;
+  }
 
  private:
+  [[nodiscard]] off_t size() const {
+    const struct stat status = file_.status();
+    return S_ISREG(status.st_mode) ? status.st_size : 0;
+  }
+
   File file_;
+  off_t first_size_;
 };
 
 class MemoryStream final : public ByteStream {

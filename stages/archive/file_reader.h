@@ -16,6 +16,10 @@ class FileReader {
   virtual bool next(Chunk& chunk) = 0;
 };
 
+inline Error file_shrank() {
+  return Error::data({"the file shrank while it was being read", "run again once nothing else is writing to it"});
+}
+
 inline Error line_too_long() {
   return Error::data({fmt::format("the line is longer than the limit of {} MiB", max_line_bytes >> 20),
                       "check that the file has one message on each line"});

@@ -68,9 +68,7 @@ class PlainFile final : public Input {
   void read_more(Buffer& text, uint64_t base, size_t wanted) const {
     const uint64_t offset = base + text.size();
     const size_t count = std::min<uint64_t>(wanted, size_ - offset);
-    if (file_.read_at(offset, text.reserve(count), count) != count) {
-      throw Error::data({"the file shrank while it was being read", "run again once nothing else is writing to it"});
-    }
+    if (file_.read_at(offset, text.reserve(count), count) != count) throw file_shrank();
     text.end_at(text.end() + count);
   }
 

@@ -86,6 +86,18 @@ def test_cut_off_compressed_data_is_an_error(name, compress):
         assert written == parse(data)[: len(written)]
 
 
+def test_a_file_that_is_read_in_order_may_not_shrink_either():
+    """Its end would otherwise pass for the real one, as it lies between two records."""
+    line = lines({"text": "x" * 100})
+    Path("in").write_bytes(line * 100_000)
+    words = command({"input": {"format": "json"}}, "in", "--threads", 1)
+    with subprocess.Popen(words, stdout=-1, stderr=-1) as process:
+        process.stdout.readline()
+        os.truncate("in", len(line) * 90_000)
+        assert b"the file shrank" in process.communicate(timeout=120)[1]
+    assert process.returncode == 1
+
+
 def test_a_wrong_gzip_checksum_is_an_error():
     whole = gzip.compress(CLEAN)
     assert "the gzip data is corrupt" in run({}, stdin=whole[:-8] + b"\0\0\0\0" + whole[-4:], status=1).stderr
