@@ -6,13 +6,22 @@ from importlib.metadata import version
 
 import delta_job
 import inference_job
+import library_job
 import mapper_job
 import postgres_job
 import reference_job
 import tables_job
 from measuring import archive, print_table
 
-MEGABYTES = {"reference": 500, "mapper": 200, "inference": 500, "postgres": 300, "delta": 300, "tables": 300}
+MEGABYTES = {
+    "reference": 500,
+    "mapper": 200,
+    "inference": 500,
+    "postgres": 300,
+    "delta": 300,
+    "tables": 300,
+    "library": 500,
+}
 SHAPES = {
     "mapper": ["events"],
     "postgres": ["events"],
@@ -55,6 +64,7 @@ def main() -> None:
             "postgres": postgres_job.measure,
             "delta": delta_job.measure,
             "tables": tables_job.measure,
+            "library": library_job.measure,
         }[job]
         print_table({shape: measure(path, runs) for shape, path in paths.items()})
 
