@@ -9,7 +9,8 @@
 
 namespace distributary {
 
-struct [[gnu::visibility("hidden")]] Pipeline::Definition {
+// It is as visible as its declaration, but its members' types are not.
+struct [[gnu::visibility("default")]] Pipeline::Definition {
   Setting settings;
   CustomStages custom = {};
   std::vector<std::string> files = {};  // That the settings came from.

@@ -9,7 +9,8 @@
 
 namespace distributary {
 
-struct [[gnu::visibility("hidden")]] Pipe::Ends {
+// It is as visible as its declaration, but its members' types are not.
+struct [[gnu::visibility("default")]] Pipe::Ends {
   Ends(File read_end, File write_end) : reading(std::move(read_end)), writing(std::move(write_end)) {}
 
   File reading;
@@ -17,7 +18,7 @@ struct [[gnu::visibility("hidden")]] Pipe::Ends {
   mutable std::atomic<bool> taken = false;  // By a run.
 
   // Makes every write fail, the one that is waiting too.
-  void stop_reading() const;
+  [[gnu::visibility("hidden")]] void stop_reading() const;
 };
 
 }  // namespace distributary
