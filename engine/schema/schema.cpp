@@ -83,7 +83,7 @@ const Json* Schema::property(const Path& path) const {
 }
 
 Path Schema::resolve(const Path& path) const {
-  const Path literal{dotted(path)};
+  Path literal{dotted(path)};
   if (property(path) != nullptr) return path;
   if (property(literal) != nullptr) return literal;
   if (is_ascii(literal[0])) return path;
