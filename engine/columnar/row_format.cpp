@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "distributary/json.h"
 #include "engine/columnar/column_view.h"
 #include "engine/json/decimal.h"
 #include "engine/json/strings.h"
@@ -72,18 +73,18 @@ void encode_row(const Table& table, std::span<const Value> values, Buffer& out) 
   };
   for (const Value& value : values) {
     const std::string_view text = value.text;
-    const ColumnType& type = table[value.column].type;
-    if (is_text(type)) {
+    // Only text, JSON and decimals have text, so the others need no look at the table.
+    if (text.data() == nullptr) {
+      put_plain(value.column, value.integer);
+    } else if (const ColumnType& type = table[value.column].type; type.base == Base::decimal) [[unlikely]] {
+      put_plain(value.column, scaled(text, type.scale));
+    } else {
       if (std::ssize(text) > limit_of_text - at) [[unlikely]] {
         out.end_at(at);
         at = out.reserve(room + text.size());
         limit_of_text = out.limit() - room;
       }
       at = copy_padded(put_header(at, value.column, text.size()), text);
-    } else if (type.base == Base::decimal) [[unlikely]] {
-      put_plain(value.column, scaled(text, type.scale));
-    } else {
-      put_plain(value.column, value.integer);
     }
   }
   out.end_at(at);

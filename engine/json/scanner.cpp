@@ -16,12 +16,13 @@ bool is_hex_digit(char byte) {
 
 bool starts(const char* at, std::string_view word) { return std::memcmp(at, word.data(), word.size()) == 0; }
 
-// A quick hash of a padded key's size and first bytes.
-size_t slot_of(std::string_view key, const Field* parent) {
+// A quick hash of the size and first bytes of the key that probably starts here, or after one space.
+size_t slot_of(const char* lead, const Field* parent) {
+  const auto size = static_cast<size_t>(std::countr_zero(bits_of(load16(lead + 2) == '"') | 1U << 16));
   uint64_t start = 0;
-  std::memcpy(&start, key.data() + 1, sizeof start);
-  start <<= 64 - 8 * std::min(key.size() - 1, sizeof start);
-  return (start ^ (reinterpret_cast<uintptr_t>(parent) + key.size())) * 0x9E3779B97F4A7C15 >> 54;
+  std::memcpy(&start, lead + 1, sizeof start);
+  start <<= 64 - 8 * std::min(size + 1, sizeof start);
+  return (start ^ (reinterpret_cast<uintptr_t>(parent) + size)) * 0x9E3779B97F4A7C15 >> 54;
 }
 
 // Leaves one of each name among the members from `first` to the end of the row, as Python's JSON reader does.
@@ -144,9 +145,14 @@ const char* Scanner::escape(const char* at) {
 }
 
 const char* Scanner::unexpected_key(const char* lead, Field* parent, Field*& expected) {
-  // Most often an optional member was left out, and the one after it stands here.
+  Field*& recent = recent_[slot_of(lead, parent) % recent_.size()];
+  if (recent != nullptr && recent->parent == parent && recent->leads(lead)) {
+    expected = recent;
+    return lead + recent->lead_size;
+  }
+  // Often an optional member was left out, and the one after it stands here.
   if (Field* after = expected->next; after != nullptr && after->leads(lead)) {
-    expected = after;
+    expected = recent = after;
     return lead + after->lead_size;
   }
   const char* key = skip_blanks(lead);
@@ -154,11 +160,6 @@ const char* Scanner::unexpected_key(const char* lead, Field* parent, Field*& exp
   bool escaped = false;
   const char* at = string(key, escaped);
   if (at == nullptr) return nullptr;
-  Field*& recent = recent_[slot_of({key, at}, parent) % recent_.size()];
-  if (recent != nullptr && recent->parent == parent && recent->leads(lead)) {
-    expected = recent;
-    return lead + recent->lead_size;
-  }
   const std::string_view name = Cell::scalar(nullptr, Kind::string, {key, at}, escaped).string(decoded_key_);
   at = skip_blanks(at);
   if (*at != ':') return fail(at, "':'");

@@ -104,6 +104,8 @@ class TableStore {
   // The bytes that store `cell` in a column of an `other` type, if it can hold it.
   [[nodiscard]] virtual std::optional<std::string_view> convert(const ColumnType& type, const Cell& cell,
                                                                 Arena& scratch) = 0;
+  // Whether the next two need no order. Such a store has no keys, versions or required columns to look up.
+  [[nodiscard]] virtual bool takes_any_order() const { return false; }
   // Takes out and returns the values that would make the row too large. Both these get values in column order.
   [[nodiscard]] virtual std::vector<Value> take_excess(const Table& table, std::vector<Value>& values) const = 0;
   virtual void encode(const RowLayout& layout, std::span<const Value> values, Buffer& out) const = 0;

@@ -31,6 +31,7 @@ class NoTables final : public ColumnarStore {
   [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return 0; }
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return nullptr; }
   [[nodiscard]] std::string table_name(const std::string& stream) const override { return stream; }
+  [[nodiscard]] bool takes_any_order() const override { return true; }
   [[nodiscard]] TablePtr find(const std::string& /*stream*/) override { return nullptr; }
 };
 

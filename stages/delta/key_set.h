@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "distributary/json.h"
 #include "engine/base/arena.h"
 #include "engine/base/hash_index.h"
 #include "engine/columnar/row_set.h"

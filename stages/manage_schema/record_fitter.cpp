@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/base/names.h"
+#include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 #include "engine/json/writer.h"
 #include "stages/manage_schema/numbers.h"
@@ -50,7 +51,7 @@ RecordFitter::Member RecordFitter::member_for(const Field& field) const {
                     : hash == Table::hash_of_name(unmapped_column, false) ? Role::reserved
                     : column == "_sdc_deleted_at"                         ? Role::deletion
                                                                           : Role::data;
-  return {hash, 0, role, std::move(column)};
+  return {nullptr, 0, Shortcut::none, role, hash, std::move(column)};
 }
 
 std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, const TablePlan& plan) {
@@ -59,7 +60,8 @@ std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, co
   record.is_deletion = false;
   const Cell* version = settings_.store && record.envelope.size() > 1 ? version_.find(record.envelope) : nullptr;
   if (version != nullptr && version->kind == Kind::null) version = nullptr;
-  if (!place_plain_record(record, version, editor.table(), plan)) place_any_record(record, version, editor);
+  if (plan.shortcuts.empty() || !place_plain_record(record, version, editor.table(), plan))
+    place_any_record(record, version, editor);
   if (settings_.store && record.values.size() > settings_.store->limits.values_that_always_fit) {
     for (const Value& value : settings_.store->take_excess(editor.table(), record.values)) {
       if (std::ranges::count(unmapped_, value.source, &Unmapped::value) == 0)
@@ -72,34 +74,51 @@ std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, co
   return unmapped_.empty() ? std::nullopt : store_unmapped(record, editor);
 }
 
+// Returns whether the member is data with a column in the plan.
+[[gnu::noinline]] bool RecordFitter::aim(Member& member, const Table& table, const TablePlan& plan) {
+  member.plan = nullptr;
+  if (member.role != Role::data || table.find(member.hash, member.last_column) >= plan.shortcuts.size()) return false;
+  member.plan = &plan;
+  member.shortcut = plan.shortcuts[member.last_column];
+  return true;
+}
+
 // In most records, every value fits a column that exists. Returns false for any other, having changed no table.
 bool RecordFitter::place_plain_record(Record& record, const Cell* version, const Table& table, const TablePlan& plan) {
-  const std::span<const Shortcut> shortcuts = plan.shortcuts;
-  if (shortcuts.empty()) return false;
-  record.values.resize(record.row.size());
+  record.values.resize(record.row.size() - (version != nullptr ? 0 : 1));
   Value* out = record.values.data();
-  uint32_t least_next = 0;
-  bool is_sorted = true;
-  const auto take = [&](const Cell& cell, uint32_t column) __attribute__((always_inline)) {
-    is_sorted &= column >= std::exchange(least_next, column + 1);
+  int64_t last = -1;
+  int64_t steps = 0;  // Negative if any column is not past the one before it.
+  const auto take = [&](const Cell& cell, uint32_t column, Shortcut shortcut) __attribute__((always_inline)) {
+    steps |= column - std::exchange(last, column) - 1;
     Value& value = *out++;
     value.column = column;
     value.is_null = false;
     value.text = {};
     value.source = &cell;
-    return take_shortcut(shortcuts[column], cell, value) ||
+    return take_shortcut(shortcut, cell, value) ||
            converter_.convert_any(cell, table[column].type, value, record.scratch) == Fit::exact;
   };
   for (const Cell& cell : Children(record.row.root())) {
     if (cell.kind == Kind::null) continue;
     Member& member = member_of(cell);
-    const uint32_t column = table.find(member.hash, member.last_column);
-    if (column >= shortcuts.size() || member.role != Role::data || !take(cell, column)) [[unlikely]]
+    if (member.plan != &plan && !aim(member, table, plan)) [[unlikely]]
+      return false;
+    if (!take(cell, member.last_column, member.shortcut)) [[unlikely]]
       return false;
   }
-  if (version != nullptr && (plan.version == Table::absent || !take(*version, plan.version))) return false;
-  record.values.resize(static_cast<size_t>(out - record.values.data()));
-  return is_sorted || sort_by_column(record.values, table);
+  if (version != nullptr && (plan.version == Table::absent || !take(*version, plan.version, Shortcut::none)))
+    return false;
+  record.values.erase(record.values.begin() + (out - record.values.data()), record.values.end());
+  return steps >= 0 || (needs_order_ ? sort_by_column(record.values, table) : have_own_columns(record.values, table));
+}
+
+bool RecordFitter::have_own_columns(const std::vector<Value>& values, const Table& table) {
+  const uint64_t serial = ++serial_;
+  if (claimed_.size() < table.size()) claimed_.resize(table.size());
+  return std::ranges::none_of(values, [claimed = claimed_.data(), serial](const Value& value) {
+    return std::exchange(claimed[value.column], serial) == serial;
+  });
 }
 
 [[gnu::noinline]] void RecordFitter::place_any_record(Record& record, const Cell* version, TableEditor& editor) {
@@ -127,6 +146,7 @@ bool RecordFitter::place_plain_record(Record& record, const Cell* version, const
     record.is_deletion =
         cell.kind == Kind::string ? cell.size > 2 : cell.kind != Kind::boolean || cell.json() == "true";
   }
+  member.plan = nullptr;
   uint32_t column = editor.table().find(member.hash, member.last_column);
   if (column == Table::absent) [[unlikely]] {
     column = editor.add(member.column, converter_.detect(cell), &record);
@@ -194,7 +214,8 @@ void RecordFitter::place_nulls(Record& record, const Table& table) {
   }
 }
 
-std::optional<Problem> RecordFitter::check(const Record& record, const Table& table, const TablePlan& plan) const {
+[[gnu::always_inline]] inline std::optional<Problem> RecordFitter::check(const Record& record, const Table& table,
+                                                                         const TablePlan& plan) const {
   size_t key_bytes = 0;
   for (const auto& [name, column] : plan.key) {
     const Value* value = value_in(record, column);

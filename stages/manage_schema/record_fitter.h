@@ -33,18 +33,24 @@ struct TablePlan {
 
 class RecordFitter {
  public:
-  explicit RecordFitter(const ManageSettings& settings) : settings_(settings), converter_(settings.store.get()) {}
+  explicit RecordFitter(const ManageSettings& settings)
+      : settings_(settings),
+        needs_order_(!settings.store || !settings.store->takes_any_order()),
+        converter_(settings.store.get()) {}
 
-  // Fills in Record::values, or says why the record is bad. `plan` is that of the table before any edit.
+  // Fills in Record::values, or says why the record is bad. `plan` is that of the table before any edit,
+  // and must last as long as this does.
   std::optional<Problem> fit(Record& record, TableEditor& editor, const TablePlan& plan);
 
  private:
   enum class Role : uint8_t { data, deletion, hint, reserved };
 
   struct Member {
-    uint64_t hash;
+    const TablePlan* plan;  // If set, it is a data member, and the next two are right for that plan's table.
     uint32_t last_column;
+    Shortcut shortcut;
     Role role;
+    uint64_t hash;
     std::string column;
   };
 
@@ -57,12 +63,14 @@ class RecordFitter {
   Member& member_of(const Cell& cell) {
     return members_.at(cell.field, [this](const Field* field) { return member_for(*field); });
   }
+  static bool aim(Member& member, const Table& table, const TablePlan& plan);
   bool place_plain_record(Record& record, const Cell* version, const Table& table, const TablePlan& plan);
   void place_any_record(Record& record, const Cell* version, TableEditor& editor);
   void place(const Cell& cell, Member& member, Record& record, TableEditor& editor);
   void store(const Cell& cell, uint32_t column, Record& record, TableEditor& editor);
   void settle_misfit(Fit fit, Record& record, TableEditor& editor);
   bool sort_by_column(std::vector<Value>& values, const Table& table);
+  bool have_own_columns(const std::vector<Value>& values, const Table& table);
   void place_nulls(Record& record, const Table& table);
   void unmap(std::string_view column, const Cell& value) { unmapped_.push_back({column, &value}); }
   [[nodiscard]] std::optional<Problem> check(const Record& record, const Table& table, const TablePlan& plan) const;
@@ -71,6 +79,7 @@ class RecordFitter {
   std::optional<Problem> store_unmapped(Record& record, TableEditor& editor);
 
   const ManageSettings& settings_;
+  bool needs_order_;
   Converter converter_;
   FieldMap<Member> members_;
   FieldFinder version_{{"version"}};

@@ -87,8 +87,8 @@ Integers numbers_below(int count) {
   return numbers;
 }
 
-void run(const std::string& archive, OutputRequest output) {
-  Pipeline::parse("{}").run({.inputs = {Memory{archive}}, .output = std::move(output), .controls = {.threads = 3}});
+void run(const std::string& archive, const OutputRequest& output) {
+  Pipeline::parse("{}").run({.inputs = {Memory{archive}}, .output = output, .controls = {.threads = 3}});
 }
 
 std::map<std::string, TablePtr> tables_of(const std::string& archive) {
@@ -158,6 +158,7 @@ TEST(ArrowOutput, EarlierRowsGetLaterColumnsAndWidenedValues) {
       tables_of(declaration() + numbered_records(several_batches) + record(R"("id":0.5,"late":1)")).at("s");
   EXPECT_EQ(schema_of(*table), "id=g late=l ");
   std::vector<std::optional<double>> ids;
+  ids.reserve(several_batches + 1);
   for (int id = 0; id < several_batches; ++id) ids.emplace_back(id);
   ids.emplace_back(0.5);
   EXPECT_EQ(column_of<double>(*table, 0), ids);
