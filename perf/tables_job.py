@@ -78,6 +78,7 @@ CONTENDERS: dict[str, Callable[[Schema, str], pa.Table]] = {
 
 def prepare(archive: str) -> Schema:
     duckdb.execute(f"SET enable_progress_bar = false; SET TimeZone = 'UTC'; SET threads = {threads()}")
+    pa.table({"unused": [0]})  # The first table makes pyarrow import pandas.
     with open(archive, "rb") as lines:
         schema: Schema = json.loads(lines.readline())["schema"]
     return schema
