@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <filesystem>
@@ -35,8 +36,8 @@ std::string tenant_archive(int records) {
 
 Pipeline by_tenant() { return PipelineBuilder().stage("split", {{"stream", "{tenant}_{@stream}"}}).build(); }
 
-RunRequest into(std::string& messages, std::vector<InputItem> inputs) {
-  return {.inputs = std::move(inputs),
+RunRequest into(std::string& messages, const std::vector<InputItem>& inputs) {
+  return {.inputs = inputs,
           .output = {.on_messages = [&messages](std::string_view lines) { messages += lines; }},
           .controls = {.threads = 4, .chunk_bytes = 1000}};
 }
@@ -304,9 +305,9 @@ TEST_F(Library, RunsShareAProcess) {
   // A run that waits for input must not hold up the others.
   const BackgroundRun waiting(pipeline, into(messages, {Pipe()}));
   ::testing::internal::CaptureStderr();
-  std::vector<std::future<void>> runs;
-  for (size_t threads = 0; threads < 8; ++threads) {
-    runs.push_back(std::async(std::launch::async, [&pipeline, threads] {
+  std::array<std::future<void>, 8> runs;
+  for (size_t threads = 0; threads < runs.size(); ++threads) {
+    runs[threads] = std::async(std::launch::async, [&pipeline, threads] {
       const std::string own = tenant_archive(static_cast<int>(500 + threads));
       const std::string expected = messages_of(pipeline, own);
       for (int round = 0; round < 5; ++round) {
@@ -316,7 +317,7 @@ TEST_F(Library, RunsShareAProcess) {
         EXPECT_EQ(pipeline.run(request).written, 500 + threads);
         EXPECT_EQ(got, expected);
       }
-    }));
+    });
   }
   for (auto& run : runs) run.get();
   EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
