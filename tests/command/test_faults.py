@@ -107,7 +107,7 @@ def test_kills_at_random_moments(request, output, mode):
         if progress == "whole":
             load.complete()
             load.out.forget()
-            longest_wait *= 0.9
+            longest_wait *= 0.9 if load.has_tables else 0.5
         else:
             assert process.returncode != 0
             landed[number.name, progress] += 1
