@@ -54,10 +54,11 @@ void FittedSchema::merge(const Schema& version) {
   if (!versions_.insert(version.value_fingerprint()).second) return;
   const Json& later = version.body();
   for (const Json::Member& property : later["properties"].members()) {
-    if (const auto [known, is_new] = positions_.try_emplace(property.name, positions_.size()); is_new) {
+    Property& known = declared_.try_emplace(property.name, Property{declared_.size()}).first->second;
+    if (++known.versions == 1) {
       properties_.members().push_back(property);
     } else {
-      Json& merged = properties_.members()[known->second].value;
+      Json& merged = properties_.members()[known.position].value;
       merged = either(merged, property.value);
     }
   }
@@ -79,8 +80,10 @@ Json FittedSchema::build() const {
   if (sole() != nullptr) return latest_->body();
   Json fitted = keywords_;
   for (Json::Member& property : fitted.set("properties", properties_).members()) {
-    if (undeclared_.contains(property.name) || (definitions_differ_ && has_reference(property.value)))
-      property.value = Json::object();
+    const bool came_undeclared = undeclared_.size() > most_undeclared
+                                     ? declared_.at(property.name).versions < versions_.size()
+                                     : undeclared_.contains(property.name);
+    if (came_undeclared || (definitions_differ_ && has_reference(property.value))) property.value = Json::object();
   }
   return fitted;
 }

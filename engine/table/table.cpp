@@ -27,11 +27,16 @@ uint32_t Table::find(std::string_view name) const { return find(hash_of_name(nam
 
 uint32_t Table::add(Column column) {
   const uint32_t added = size();
+  // Records keyed by ids make a version for every few columns, so each has little room to spare.
+  if (added == columns_.capacity()) {
+    columns_.reserve(added + added / 16 + 4);
+    hashes_.reserve(columns_.capacity());
+  }
   columns_hash_ += hash_of_column(added, column);
   hashes_.push_back(hash_of_name(column.name, names_ignore_case_));
   columns_.push_back(std::make_shared<Column>(std::move(column)));
-  if (slots_.size() < size_t{3} * size()) {
-    slots_.assign(4 * slots_.size(), absent);
+  if (slots_.size() < size_t{2} * size()) {
+    slots_.assign(2 * slots_.size(), absent);
     for (uint32_t earlier = 0; earlier < added; ++earlier) index(earlier);
   }
   index(added);

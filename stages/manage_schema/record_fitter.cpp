@@ -63,8 +63,11 @@ std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, co
   if (plan.shortcuts.empty() || !place_plain_record(record, version, editor.table(), plan))
     place_any_record(record, version, editor);
   if (settings_.store && record.values.size() > settings_.store->limits.values_that_always_fit) {
+    std::vector<const Cell*> kept_already(unmapped_.size());
+    std::ranges::transform(unmapped_, kept_already.begin(), &Unmapped::value);
+    std::ranges::sort(kept_already);
     for (const Value& value : settings_.store->take_excess(editor.table(), record.values)) {
-      if (std::ranges::count(unmapped_, value.source, &Unmapped::value) == 0)
+      if (!std::ranges::binary_search(kept_already, value.source))
         unmap(editor.table()[value.column].name, *value.source);
     }
   }

@@ -6,7 +6,9 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
+#include <parquet/parquet_version.h>
 
+#include <algorithm>
 #include <limits>
 #include <numeric>
 #include <unordered_map>
@@ -86,6 +88,11 @@ class Writer final : public ParquetWriter {
     ::parquet::WriterProperties::Builder properties;
     properties.disable_dictionary()->disable_write_page_index()->set_size_statistics_level(
         ::parquet::SizeStatisticsLevel::None);
+#if PARQUET_VERSION_MAJOR >= 23
+    // Each column holds two bytes for each row of its open page, even a null.
+    constexpr int64_t values_in_open_pages = 3'000'000;
+    properties.max_rows_per_page(std::clamp<int64_t>(values_in_open_pages / (std::ssize(columns) + 1), 1024, 20'000));
+#endif
     arrow::FieldVector fields;
     for (const auto& [column, use_dictionary] : columns) {
       types_.push_back(column->type);
