@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <string>
 #include <vector>
 
+#include "distributary/error.h"
 #include "distributary/json.h"
 #include "engine/io/output_file.h"
 
@@ -34,7 +36,7 @@ inline std::vector<Json> vectors(const std::string& name) {
 class ScratchFolder {
  public:
   ScratchFolder() {
-    std::filesystem::create_directory(path_);
+    if (mkdtemp(path_.data()) == nullptr) throw Error::io("create", path_);
     std::filesystem::current_path(path_);
   }
   ScratchFolder(const ScratchFolder&) = delete;
@@ -47,7 +49,7 @@ class ScratchFolder {
 
  private:
   std::filesystem::path previous_ = std::filesystem::current_path();
-  std::filesystem::path path_ = hidden_path_in(std::filesystem::temp_directory_path());
+  std::string path_ = std::filesystem::temp_directory_path() / "distributary-test-XXXXXX";
 };
 
 }  // namespace distributary::testing

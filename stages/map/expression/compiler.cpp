@@ -250,10 +250,9 @@ Compiler::Assign Compiler::clauses(const Node& node, size_t clause) {
   Assign assign = target(own.children[0]);
   return [subject = std::move(subject), assign = std::move(assign), inner = clauses(node, clause + 1)](Frame& frame,
                                                                                                        Value result) {
-    constexpr uint64_t max_steps = 100'000'000;
     for (const Value item : items_of(*frame.runtime.heap, subject(frame))) {
-      if (++frame.steps > max_steps)
-        raise(fmt::format("comprehensions take more than the limit of {} steps for one record", max_steps));
+      if (++frame.steps > Frame::max_steps)
+        raise(fmt::format("comprehensions take more than the limit of {} steps for one record", Frame::max_steps));
       assign(frame, item);
       inner(frame, result);
     }

@@ -35,6 +35,8 @@ struct Frame {
   Value config = {};
   uint64_t steps = 0;
 
+  static constexpr uint64_t max_steps = 100'000'000;
+
   Value whole_record() { return record.is(Type::absent) ? record = runtime.heap->value_of(row->root()) : record; }
 };
 

@@ -15,8 +15,8 @@ void Heap::clear() {
 }
 
 void Heap::check_room(size_t count, size_t bytes_each) const {
-  if (__builtin_mul_overflow(count, bytes_each, &count) || count > max_bytes - used_) {
-    raise(fmt::format("the values for one record would take more than the limit of {} MiB", max_bytes >> 20));
+  if (__builtin_mul_overflow(count, bytes_each, &count) || count > limit_ - used_) {
+    raise(fmt::format("the values for one record would take more than the limit of {} MiB", limit_ >> 20));
   }
 }
 

@@ -19,6 +19,8 @@ class Heap final : public std::pmr::memory_resource {
  public:
   static constexpr size_t max_bytes = size_t{1} << 30;
 
+  explicit Heap(size_t limit = max_bytes) : limit_(limit) {}
+
   void clear();
   // Raises if that many more bytes would pass the limit. Call it before building something whose size is a product.
   void check_room(size_t count, size_t bytes_each = 1) const;
@@ -50,6 +52,7 @@ class Heap final : public std::pmr::memory_resource {
   void do_deallocate(void* /*place*/, size_t /*bytes*/, size_t /*alignment*/) override {}
   [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
+  size_t limit_;
   Arena arena_;
   size_t used_ = 0;
   std::deque<Decimal> decimals_;  // Kept from record to record, for the room that their digits have.
