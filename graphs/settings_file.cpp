@@ -1,8 +1,10 @@
 #include "graphs/settings_file.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
 #include <utility>
@@ -18,6 +20,9 @@ namespace {
 constexpr size_t max_nodes = 200'000;
 constexpr size_t max_text_bytes = size_t{64} << 20;
 constexpr size_t max_depth = 200;
+// yaml-cpp builds the whole tree first, at a kilobyte for each value; and each value comes with one of these marks.
+constexpr std::string_view value_marks = ",:-?[{";
+constexpr int64_t max_value_marks = 800'000;
 
 std::string place_of(const std::string& name, const YAML::Mark& mark) {
   return mark.is_null() ? name : fmt::format("{}:{}:{}", name, mark.line + 1, mark.column + 1);
@@ -132,11 +137,19 @@ Setting settings_from(const Json& json, const std::string& name) {
 }
 
 Setting parse_settings(const std::string& text, const std::string& name) {
+  if (std::ranges::count_if(text, [](char byte) { return is_in(value_marks, byte); }) > max_value_marks) {
+    throw Error::configuration(
+        {fmt::format("the file has more than the limit of {} of the characters {}", max_value_marks, value_marks),
+         "check that the pipeline file comes before the inputs", name});
+  }
   std::vector<YAML::Node> documents;
   try {
     for (const YAML::Node& document : YAML::LoadAll(with_newlines(text))) {
       if (!document.IsNull()) documents.push_back(document);
     }
+  } catch (const YAML::DeepRecursion&) {
+    throw Error::configuration({fmt::format("the file is nested more than the limit of {} levels", max_depth),
+                                "check that its brackets close", name});
   } catch (const YAML::Exception& failure) {
     throw Error::configuration(
         {"invalid YAML: " + failure.msg,

@@ -10,6 +10,7 @@ import library_job
 import mapper_job
 import postgres_job
 import reference_job
+import scaling_job
 import tables_job
 from measuring import archive, print_table
 
@@ -38,9 +39,11 @@ PEERS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="perf/run", description=__doc__)
-    parser.add_argument("job", nargs="?", choices=list(MEGABYTES), default="reference")
+    parser.add_argument("job", nargs="?", choices=[*MEGABYTES, "scaling"], default="reference")
     parser.add_argument(
-        "--shapes", nargs="+", help="of events, narrow, wide and optional; each job has its own default"
+        "--shapes",
+        nargs="+",
+        help=f"of events, narrow, wide and optional; for scaling, of {', '.join(scaling_job.SHAPES)}",
     )
     parser.add_argument("--megabytes", type=int, help=f"by default {MEGABYTES}")
     parser.add_argument("--threads", type=int, default=2, help="every contender is held to this many cores")
@@ -49,6 +52,10 @@ def main() -> None:
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])
 
+    if options.job == "scaling":
+        for shape in options.shapes or scaling_job.SHAPES:
+            print_table({shape: scaling_job.measure(shape, options.threads, options.runs)})
+        return
     job, runs, megabytes = options.job, options.runs, options.megabytes or MEGABYTES[options.job]
     peers = "".join(f"; {peer} {version(peer)}" for peer in PEERS.get(job, []))
     print(f"{megabytes} MB, {options.threads} threads, medians of {runs}{peers}\n")

@@ -28,10 +28,15 @@ size_t Shape::find_child(size_t parent, bool is_items, std::string_view name) co
   return member == node.members.end() ? absent : member->second;
 }
 
+bool Shape::may_add_child(size_t parent, bool is_items) const {
+  return nodes_[parent].depth < max_depth && (is_items || properties_ < max_properties);
+}
+
 size_t Shape::add_child(size_t parent, bool is_items, std::string_view name) {
   const size_t child = nodes_.size();
   properties_ += is_items ? 0 : 1;
   nodes_.push_back({std::string(name), hash_of(fmt::format("{} {} {} {}", child, parent, is_items, name)) | 1, 0, {}});
+  nodes_.back().depth = nodes_[parent].depth + 1;
   fingerprint_ += nodes_.back().hash;
   (is_items ? nodes_[parent].items : nodes_[parent].members[std::string(name)]) = child;
   return child;
@@ -43,7 +48,7 @@ bool Shape::covers(const Cell& value, size_t node, CoveredFields& known) const {
   const bool is_items = value.kind == Kind::array;
   for (const Cell& child : Children(value)) {
     const size_t own = find_child(node, is_items, child.field->name);
-    if (own == absent ? is_items || properties_ < max_properties : !covers(child, own, known)) return false;
+    if (own == absent ? may_add_child(node, is_items) : !covers(child, own, known)) return false;
   }
   return true;
 }
@@ -55,7 +60,7 @@ void Shape::widen(const Cell& value, size_t node) {
   const bool is_items = value.kind == Kind::array;
   for (const Cell& child : Children(value)) {
     size_t own = find_child(node, is_items, child.field->name);
-    if (own == absent && (is_items || properties_ < max_properties)) own = add_child(node, is_items, child.field->name);
+    if (own == absent && may_add_child(node, is_items)) own = add_child(node, is_items, child.field->name);
     if (own != absent) widen(child, own);
   }
 }

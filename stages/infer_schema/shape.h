@@ -17,8 +17,9 @@ namespace distributary {
 
 class Shape {
  public:
-  // Later paths pass undeclared.
+  // Later and deeper paths pass undeclared. A SCHEMA nests twice as deeply as its records, and must stay readable.
   static constexpr size_t max_properties = 1500;
+  static constexpr size_t max_depth = 500;
 
   // If it does, `known` learns what it can about the record's fields.
   [[nodiscard]] bool covers(const Cell& record, CoveredFields& known) const { return covers(record, 0, known); }
@@ -36,11 +37,13 @@ class Shape {
     Sorts sorts = 0;
     std::map<std::string, size_t, std::less<>> members;
     size_t items = absent;
+    size_t depth = 0;
   };
 
   [[nodiscard]] bool covers(const Cell& value, size_t node, CoveredFields& known) const;
   void widen(const Cell& value, size_t node);
   [[nodiscard]] size_t find_child(size_t parent, bool is_items, std::string_view name) const;
+  [[nodiscard]] bool may_add_child(size_t parent, bool is_items) const;
   size_t add_child(size_t parent, bool is_items, std::string_view name);
   [[nodiscard]] Json schema_of(size_t node) const;
 

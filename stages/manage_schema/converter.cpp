@@ -129,6 +129,10 @@ Fit Converter::to_time(const Cell& cell, const ColumnType& type, Value& value) {
 Fit Converter::to_json(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch) {
   value.text = json_of(cell, scratch);
   if (type.base == Base::json || store_ == nullptr) return Fit::exact;
+  // PostgreSQL's bounds for one jsonb. Each part of it takes up to 20 bytes more than its text.
+  constexpr size_t most_bytes = size_t{256} << 20;
+  constexpr size_t most_parts = size_t{1} << 23;
+  if (cell.extent > most_parts || value.text.size() + size_t{20} * cell.extent >= most_bytes) return Fit::none;
   const auto is_held = [](const Cell& part) {
     constexpr size_t surely_short = 1000;
     if (part.kind != Kind::integer && part.kind != Kind::number) return true;

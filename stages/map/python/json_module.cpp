@@ -70,7 +70,7 @@ struct Dumper {
     if (!is_array && !value.is(Type::dict)) return write_other(value, depth);
 
     const Nesting nesting;
-    check_size(out += is_array ? '[' : '{');
+    out += is_array ? '[' : '{';
     const size_t start = out.size();
     const auto begin_item = [&] { new_line(out.size() == start ? "" : comma, depth + 1); };
     for (const Value item : is_array ? items_of(*runtime.heap, value) : keys_of(value)) {
@@ -93,7 +93,7 @@ struct Dumper {
   }
 
   void new_line(std::string_view before, int64_t depth) {
-    out += before;
+    check_size(out += before);
     if (indent) out += padded("\n", *indent, 0, depth);
   }
 

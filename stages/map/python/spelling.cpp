@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "stages/map/python/calendar.h"
 #include "stages/map/python/dict.h"
 #include "stages/map/python/heap.h"
@@ -16,7 +18,12 @@ void write_quoted(Value string, std::string& out, bool ascii_only) {
   const char quote = text.find('\'') != std::string_view::npos && text.find('"') == std::string_view::npos ? '"' : '\'';
   const bool is_bytes = string.is(Type::bytes);
   out.append(is_bytes ? "b" : "") += quote;
+  const auto is_itself = [quote](char byte) { return byte >= ' ' && byte <= '~' && byte != '\\' && byte != quote; };
   while (!text.empty()) {
+    const auto plain = static_cast<size_t>(std::ranges::find_if_not(text, is_itself) - text.begin());
+    check_size(out.append(text, 0, plain));
+    text.remove_prefix(plain);
+    if (text.empty()) break;
     const char32_t letter = is_bytes ? static_cast<unsigned char>(text[0]) : take_letter(text);
     if (is_bytes) text.remove_prefix(1);
     const auto code = static_cast<uint32_t>(letter);
@@ -37,9 +44,11 @@ void write_quoted(Value string, std::string& out, bool ascii_only) {
 
 void write_collection(Value value, std::string& out, bool ascii_only) {
   const Nesting nesting;
-  check_size(out);
   const char* separator = "";
-  const auto write_item = [&](Value item) { write_repr(item, out += std::exchange(separator, ", "), ascii_only); };
+  const auto write_item = [&](Value item) {
+    check_size(out += std::exchange(separator, ", "));
+    write_repr(item, out, ascii_only);
+  };
   if (value.has_list() && value.list().view_name == iso_calendar_name) {
     const Values& items = value.list().items;
     out += fmt::format("{}(year={}, week={}, weekday={})", iso_calendar_name, items[0].integer, items[1].integer,
