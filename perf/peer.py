@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Do the reference job with a peer and print its seconds: peer.py PEER ARCHIVE OUTPUT.
+"""Do the reference job with a peer and print its seconds: peer.py PEER ARCHIVE OUTPUT [FILES].
+
+FILES, a path or a glob, are read in place of ARCHIVE, which then only gives the schema.
 
 The job: split on `tenant`, flatten with `__`, add `time` (epoch milliseconds of `ts`), write RECORD messages.
 The peers `parquet` (DuckDB) and `delta` (Polars and delta-rs) write a folder for each tenant under OUTPUT instead.
@@ -12,6 +14,8 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from functools import reduce
+from importlib import import_module
 from typing import Any
 
 import deltalake
@@ -19,6 +23,7 @@ import duckdb
 import polars as pl
 
 Schema = dict[str, Any]
+CORES = len(os.sched_getaffinity(0))
 SCALARS = {
     "string": ("VARCHAR", pl.String),
     "integer": ("BIGINT", pl.Int64),
@@ -72,6 +77,35 @@ def run_parquet(schema: Schema, archive: str, output: str) -> None:
     copy_with_duckdb(schema, archive, output, "stream, record.*", "FORMAT parquet, PARTITION_BY (stream)")
 
 
+def clickhouse_type(schema: Schema) -> str:
+    if kind(schema) == "object":
+        return "Tuple(" + ", ".join(f"`{k}` {clickhouse_type(v)}" for k, v in schema["properties"].items()) + ")"
+    names = {"integer": "Int64", "number": "Float64", "boolean": "Bool"}
+    return f"Nullable({names.get(kind(schema), 'String')})"
+
+
+def run_chdb(schema: Schema, archive: str, output: str) -> None:
+    paths = list(leaves(schema))
+    values = ", ".join("r." + ".".join(f"`{key}`" for key in path) for path in paths)
+    types = ", ".join(f"`{'__'.join(p)}` {clickhouse_type(reduce(child_of, p, schema))}" for p in paths)
+    sys.modules["chdb"].query(
+        f"""SELECT type, tenant_stream AS stream, flat AS record FROM (
+                SELECT type, concat(r.tenant, '-', stream) AS tenant_stream,
+                       CAST(({values}, toUnixTimestamp64Milli(toDateTime64(rtrim(r.ts, 'Z'), 3, 'UTC'))),
+                            'Tuple({types}, time Nullable(Int64))') AS flat
+                  FROM (SELECT type, stream, record AS r
+                          FROM file('{archive}', JSONEachRow,
+                                    'type String, stream String, record {clickhouse_type(schema)}')
+                         WHERE type = 'RECORD'))
+              INTO OUTFILE '{output}' APPEND FORMAT JSONEachRow
+          SETTINGS max_threads = {CORES}, output_format_json_quote_64bit_integers = 0"""
+    )
+
+
+def child_of(schema: Schema, key: str) -> Schema:
+    return dict(schema["properties"][key])
+
+
 def flat_records(schema: Schema, archive: str) -> pl.LazyFrame:
     def column(path: tuple[str, ...]) -> pl.Expr:
         expression = pl.col("record")
@@ -108,13 +142,16 @@ def run_delta(schema: Schema, archive: str, output: str) -> None:
 
 
 if __name__ == "__main__":
-    peers = {"duckdb": run_duckdb, "polars": run_polars, "parquet": run_parquet, "delta": run_delta}
-    if len(sys.argv) != 4 or sys.argv[1] not in peers:
+    peers = {"duckdb": run_duckdb, "polars": run_polars, "chdb": run_chdb, "parquet": run_parquet, "delta": run_delta}
+    if len(sys.argv) not in (4, 5) or sys.argv[1] not in peers:
         sys.exit(__doc__)
     with open(sys.argv[2], "rb") as lines:
         declared = json.loads(lines.readline())["schema"]
     duckdb.execute("SET enable_progress_bar = false")
-    duckdb.execute(f"SET threads = {len(os.sched_getaffinity(0))}")
+    duckdb.execute(f"SET threads = {CORES}")
+    if sys.argv[1] == "chdb":
+        session = import_module("chdb").connect(":memory:")  # It keeps the engine started.
+        session.query("SELECT 1")
     start = time.perf_counter()
-    peers[sys.argv[1]](declared, *sys.argv[2:])
+    peers[sys.argv[1]](declared, sys.argv[4 if sys.argv[4:] else 2], sys.argv[3])
     print(f"{time.perf_counter() - start:.3f}")

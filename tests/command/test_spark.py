@@ -9,6 +9,7 @@ from pathlib import Path
 
 import distributary
 import pytest
+from doc_examples import copy_example_data, examples
 from drifting_archive import write_drifting_archive
 from drifting_events import random_events
 from exporting import ids
@@ -199,3 +200,15 @@ with patch.dict(os.environ, {s3.environment}), patch.dict(spark.sparkContext.env
         summary = cluster.replay(pipeline, f"{root}/archive/*.singer", code, output=f"{root}/lake")
         assert summary["records"]["written"] == written
     assert ids(f"{root}/lake/s", storage_options=s3.environment) == list(range(5))
+
+
+def test_the_example_of_the_docs(cluster):
+    copy_example_data()
+    ((example, printed),) = examples("spark.md", "python")
+    code = """
+import contextlib, io
+with contextlib.redirect_stdout(io.StringIO()) as out:
+    exec(example)
+result = out.getvalue()
+"""
+    assert cluster.execute(code, example=example) == {"result": printed}
