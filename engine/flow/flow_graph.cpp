@@ -71,8 +71,9 @@ class FlowGraph::Round {
         : in_order(round.graph_, &sequence_of),
           settle(round.graph_, flow::serial,
                  [this, &round, &ledger](Chunk* chunk, Settle::output_ports_type& settled) {
+                   const Activity task = round.serially("settle guesses");
                    if (this == &round.settlers_.front() && round.set_aside(chunk)) return;
-                   if (ledger.must_redo_first(chunk->notes)) round.work(chunk);
+                   if (ledger.must_redo_first(chunk->notes)) round.work(chunk, Activity::Pace::serial);
                    ledger.settle(chunk->notes) ? std::get<0>(settled).try_put(chunk) : work_again.try_put(chunk);
                  }),
           work_again(round.graph_, flow::unlimited, [&round](Chunk* chunk) { return round.work(chunk); }) {
@@ -88,6 +89,7 @@ class FlowGraph::Round {
 
   // Each call spends one turn to start a chunk; emit() gives the turn back.
   void read() {
+    const Activity task = serially("cut the input into chunks");
     // Very long lines make chunks large, so turns are saved up until some of those have left.
     for (++turns_; turns_ > 0 && !paused_ && bytes_in_flight_ < most_bytes_in_flight; --turns_) {
       Chunk* chunk = owner_.pool_.take(this_thread());
@@ -98,7 +100,10 @@ class FlowGraph::Round {
     }
   }
 
-  Chunk* work(Chunk* chunk) {
+  [[nodiscard]] Activity serially(const char* name) const { return {owner_.profiler_, name, Activity::Pace::serial}; }
+
+  Chunk* work(Chunk* chunk, Activity::Pace pace = Activity::Pace::parallel) {
+    const Activity task(owner_.profiler_, "parse", pace);
     owner_.work(*chunk);
     return chunk;
   }
@@ -114,6 +119,7 @@ class FlowGraph::Round {
   }
 
   void emit(Chunk* chunk) {
+    const Activity task = serially("emit schemas, gather output");
     if (owner_.controls_.cancelled != nullptr && *owner_.controls_.cancelled) {
       throw Error::data({"the run was interrupted",
                          "run it again; no output file was changed, and tables go on from their last commit"});
@@ -164,6 +170,7 @@ FlowGraph::FlowGraph(RunState& state, Feed& feed, Emitter& emitter, const RunCon
 }
 
 void FlowGraph::run() {
+  const Activity idle(nullptr);
   // oneTBB starts no more threads than there are cores unless it is told to, for the whole process. The lowest
   // limit in force wins, so all runs set the same one.
   constexpr auto limit = tbb::global_control::max_allowed_parallelism;

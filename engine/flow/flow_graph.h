@@ -10,6 +10,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/base/profiler.h"
 #include "engine/flow/chunk_pool.h"
 #include "engine/flow/emitter.h"
 #include "engine/flow/feed.h"
@@ -43,6 +44,7 @@ class FlowGraph {
   Feed& feed_;
   Emitter& emitter_;
   const RunControls& controls_;
+  Profiler* profiler_ = Profiler::current();
   size_t thread_count_;
   ChunkPool pool_;
   std::vector<Ledger*> ledgers_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/names.h"
+#include "engine/base/profiler.h"
 #include "engine/json/strings.h"
 
 namespace distributary {
@@ -17,9 +18,28 @@ void check_keys(const Stream& stream) {
   }
 }
 
+class ProfiledStep final : public Step {
+ public:
+  ProfiledStep(std::unique_ptr<Step> step, const char* name) : step_(std::move(step)), name_(name) {}
+
+  Outcome apply(Record& record) override {
+    const Activity activity(name_);
+    return step_->apply(record);
+  }
+  std::span<Route> branches() override { return step_->branches(); }
+  [[nodiscard]] bool only_forwards() const override { return step_->only_forwards(); }
+  void declare(Record& record) override { step_->declare(record); }
+  void recall(std::vector<const Stream*>& streams) override { step_->recall(streams); }
+
+ private:
+  std::unique_ptr<Step> step_;
+  const char* name_;
+};
+
 }  // namespace
 
 Route Planner::plan(Stream stream, size_t first_stage) {
+  const Activity activity("plan new streams and schemas");
   if (stream.schema->knowledge() == Schema::Knowledge::inferred) weigh(stream.name, *stream.schema);
   Chain chain;
   for (size_t stage = first_stage; stage < state_.scopes.size(); ++stage) {
@@ -31,7 +51,7 @@ Route Planner::plan(Stream stream, size_t first_stage) {
   }
   if (stream.schema->traits().keys_must_be_declared) check_keys(stream);
   Step*& sink = sink_steps_[stream.schema->fingerprint()];
-  if (sink == nullptr) sink = keep(state_.job.sink->bind(stream.schema));
+  if (sink == nullptr) sink = keep(state_.job.sink->bind(stream.schema), state_.scopes.size());
   chain.sink = sink;
   stream.id = state_.sent.id_of(stream);
   const std::string_view label = labels_.copy(state_.job.sink->label(stream.name));
@@ -48,10 +68,11 @@ Planner::Segment Planner::segment(size_t stage, const Stream& stream) {
                                       [this](const std::string& name) { return &last_writers_[name]; },
                                       [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); }});
     for (FieldWatch& watch : scope.watches()) {
-      if (std::unique_ptr<Step> lookout = watch.bind(*stream.schema)) segment.steps.push_back(keep(std::move(lookout)));
+      if (std::unique_ptr<Step> lookout = watch.bind(*stream.schema))
+        segment.steps.push_back(keep(std::move(lookout), stage));
     }
     if (bound.step) {
-      segment.steps.push_back(keep(std::move(bound.step)));
+      segment.steps.push_back(keep(std::move(bound.step), stage));
       segment.schema = std::move(bound.schema);
     }
   }
@@ -60,7 +81,15 @@ Planner::Segment Planner::segment(size_t stage, const Stream& stream) {
   return segment;
 }
 
-Step* Planner::keep(std::unique_ptr<Step> step) { return steps_.emplace_back(std::move(step)).get(); }
+Step* Planner::keep(std::unique_ptr<Step> step, size_t stage) {
+  if (Profiler* profiler = Profiler::current()) {
+    const std::vector<PlacedStage>& stages = state_.job.stages;
+    const std::string name =
+        stage < stages.size() ? fmt::format("stage {}: {}", stage + 1, stages[stage].name) : "encode";
+    step = std::make_unique<ProfiledStep>(std::move(step), profiler->keep(name));
+  }
+  return steps_.emplace_back(std::move(step)).get();
+}
 
 void Planner::weigh(const std::string& stream, const Schema& schema) {
   schema_bytes_in_force_ += schema.text().size() - std::exchange(schema_bytes_[stream], schema.text().size());

@@ -43,7 +43,8 @@ class Planner {
   };
 
   Segment segment(size_t stage, const Stream& stream);
-  Step* keep(std::unique_ptr<Step> step);
+  // The sink comes after the last stage.
+  Step* keep(std::unique_ptr<Step> step, size_t stage);
 
   RunState& state_;
   FieldTable fields_;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "distributary/error.h"
+#include "engine/base/profiler.h"
 
 namespace distributary {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 // Runs a read or write until it moves some bytes or meets the end. Whoever opened a pipe may have made it non-blocking.
 template <class Transfer>
 size_t transfer(const File& file, short readiness, const Transfer& call) {
+  const Activity activity(readiness == POLLIN ? "system: read" : "system: write");
   for (;;) {
     if (const ssize_t count = call(); count >= 0) return static_cast<size_t>(count);
     if (errno == EAGAIN) {
@@ -61,6 +63,7 @@ struct stat File::status() const {
 }
 
 bool File::readable_by(std::chrono::steady_clock::time_point deadline) const {
+  const Activity activity("wait for input");
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
   pollfd wait{descriptor_, POLLIN, 0};
   return poll(&wait, 1, std::max(0, static_cast<int>(left.count()))) > 0;
@@ -101,6 +104,7 @@ void File::write(std::string_view bytes) const {
 }
 
 void File::sync() const {
+  const Activity activity("wait for the disk");
   if (fsync(descriptor_) != 0 && errno != EINVAL) throw Error::io("write to", name_);
 }
 

@@ -9,6 +9,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "engine/base/profiler.h"
 #include "engine/base/unicode.h"
 
 namespace distributary {
@@ -80,9 +81,11 @@ void StreamWriter::compress_pending(bool to_the_end) {
   // The last block is written even when empty, as a file of no bytes is neither gzip nor zstd.
   const size_t count = pending_.size() / block_bytes + (to_the_end ? 1 : 0);
   blocks_.resize(count);
+  Profiler* profiler = Profiler::current();
   // While it waits, this thread must not take up a task that blocks on the input.
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(size_t{0}, count, [&](size_t block) {
+      const Activity task(profiler, "compress", Activity::Pace::parallel);
       blocks_[block].clear();
       compress_(pending_.view().substr(block * block_bytes, block_bytes), blocks_[block]);
     });

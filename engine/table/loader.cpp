@@ -42,6 +42,7 @@ void Loader::submit(std::unique_ptr<Batch> batch) {
 }
 
 void Loader::wait() {
+  const Activity activity("wait for commits");
   if (running_.valid()) running_.get();
 }
 
@@ -99,6 +100,7 @@ void Loader::commit_all(Batch& batch) {
   if (writers_.size() < count) writers_.resize(count);
   std::atomic<size_t> next = 0;
   const auto work = [&](std::unique_ptr<TableWriter>& writer) {
+    const Activity task(profiler_, "write and commit tables", Activity::Pace::parallel);
     try {
       if (!writer) writer = store_.writer();
       for (size_t group = next++; group < groups.size(); group = next++) commit(*writer, batch.spool, groups[group]);

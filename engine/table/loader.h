@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "distributary/run.h"
+#include "engine/base/profiler.h"
 #include "engine/table/batch.h"
 #include "engine/table/progress.h"
 #include "engine/table/store.h"
@@ -61,6 +62,7 @@ class Loader {
   TableStore& store_;
   Progress& progress_;
   bool reload_;
+  Profiler* profiler_ = Profiler::current();
   OutputRequest::Text on_state_;
   std::vector<std::unique_ptr<TableWriter>> writers_;
   std::mutex mutex_;

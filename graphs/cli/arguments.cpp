@@ -168,6 +168,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   add_running_options(*run, arguments.request, about_archive);
   run->add_option("--summary", arguments.request.summary_path, "Write the counts of records and streams here, as JSON")
       ->type_name("FILE");
+  run->add_flag("--profile", arguments.profiles, "Show on stderr where the time went, stage by stage");
   run->add_flag("--reload", arguments.request.output.reload, "Load records into tables that have had them before");
   run->add_option("--load-id", arguments.request.output.load_id, "Name stdin, so that tables take it only once")
       ->check(not_empty)

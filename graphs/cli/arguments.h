@@ -19,6 +19,7 @@ struct Arguments {
   std::string pipeline = {};
   std::vector<std::string> configs = {};  // Given in place of a pipeline, by Meltano.
   RunRequest request = {};
+  bool profiles = false;
   InputFormat format = InputFormat::singer;  // For discover, which has no pipeline to say it.
   ExportRequest export_request = {};
 };

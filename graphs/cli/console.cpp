@@ -78,6 +78,15 @@ void Console::clear_progress() {
   if (std::exchange(progress_shown_, false)) redraw_line("");
 }
 
+void Console::show_profile(const std::vector<Profiler::Share>& shares) {
+  double total = 0;
+  for (const Profiler::Share& share : shares) total += share.seconds;
+  log_->info("{:>9} {:>7} {:>7}  {}", "seconds", "share", "serial", "activity");
+  for (const auto& [activity, seconds, serial_seconds] : shares) {
+    log_->info("{:9.3f} {:6.1f}% {:6.1f}%  {}", seconds, 100 * seconds / total, 100 * serial_seconds / total, activity);
+  }
+}
+
 void Console::show_result(const Summary& summary) {
   if (!on_terminal_) return;
   clear_progress();

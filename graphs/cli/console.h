@@ -6,8 +6,10 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "distributary/error.h"
+#include "engine/base/profiler.h"
 #include "engine/flow/job.h"
 
 namespace distributary {
@@ -21,6 +23,7 @@ class Console {
   void report(const Error& error);
   void show_progress(const Summary& summary);
   void show_result(const Summary& summary);
+  void show_profile(const std::vector<Profiler::Share>& shares);
   void clear_progress();
 
  private:

@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <new>
+#include <optional>
 #include <string>
 
 #include "distributary/pipeline.h"
@@ -61,7 +62,10 @@ void execute(Arguments arguments, Console& console) {
   default_to_stdin(request, console);
   request.output.stdout_by_default = true;
   request.output.on_state = [](std::string_view value) { print(std::string(value) + '\n'); };
+  std::optional<Profiler> profiler;
+  const Activity task(arguments.profiles ? &profiler.emplace() : nullptr, "start and finish", Activity::Pace::serial);
   console.show_result(pipeline.run(request));
+  if (profiler) console.show_profile(profiler->shares());
 }
 
 int run_command(int count, const char* const* words) {

@@ -1,5 +1,7 @@
 #include "stages/archive/text_stream.h"
 
+#include "engine/base/profiler.h"
+
 namespace distributary {
 
 bool TextStream::read(Buffer& text, size_t room, Deadline deadline) {
@@ -24,6 +26,7 @@ bool TextStream::read_magic(Buffer& text, Deadline deadline) {
 }
 
 bool TextStream::decode_some(Buffer& text, size_t room, Deadline deadline) {
+  const Activity activity("decompress");
   const size_t size_before = text.size();
   const size_t undecoded_before = undecoded_.size();
   decoder_->decode(undecoded_, text, room);

@@ -111,3 +111,13 @@ def test_pipelines_in_the_docs_are_valid(text):
     Path("catalog.json").write_bytes(execute([PROGRAM, "discover"], stdin=archive(1)).stdout)
     Path("p.yaml").write_text(text)
     assert execute([PROGRAM, "validate", "p.yaml"]).stderr == "p.yaml is valid\n"
+
+
+def test_the_profile_finds_the_slow_stage_and_leaves_the_output_alone():
+    slow = {"map": {"stream_maps": {"s": {"sum": "len([n for n in ('x' * 3000) if n != tenant])"}}}}
+    pipeline, data = {"stages": [slow, SPLIT]}, archive(3000)
+    done = run(pipeline, "--profile", stdin=data)
+    assert done.stdout == run(pipeline, stdin=data).stdout
+    rows = [line.split(None, 3) for line in done.stderr.splitlines()[1:]]
+    assert next(activity for *_, activity in rows if activity.startswith("stage")) == "stage 1: map"
+    assert sum(float(share[:-1]) for _, share, _, _ in rows) == pytest.approx(100, abs=1)

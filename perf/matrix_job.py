@@ -1,0 +1,87 @@
+"""The reference job on every shape and in every form of input, each beside the peer that is fastest there."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from measuring import DATA, NOWHERE, PERF, PROGRAM, medians, process_seconds
+from reference_job import PEERS, ours, peer_seconds
+
+SMALL_FILES = 10_000
+PACKERS = {"gzip": (["gzip", "-c"], ".gz"), "zstd": (["zstd", "-qc"], ".zst")}
+Contender = Callable[[], float]
+
+
+def packed(path: Path, packer: str) -> Path:
+    command, suffix = PACKERS[packer]
+    target = path.with_suffix(".json" + suffix)  # The peers go by the name.
+    if not target.exists():
+        process_seconds([*command, path], stdout=(partial_file := DATA / "packing"))
+        partial_file.rename(target)
+    return target
+
+
+def through_pipes(path: Path, middle: list[str | Path]) -> float:
+    return process_seconds(["bash", "-c", 'set -o pipefail; cat "$0" | "$@" | cat', path, *middle])
+
+
+def race(own: Contender, peers: dict[str, Contender], runs: int) -> tuple[float, dict[str, float]]:
+    """Every peer runs once, and the fastest then takes turns with us. Gives our time, and theirs, the least first."""
+    first = {name: run() for name, run in peers.items()}
+    best = min(first, key=first.__getitem__)
+    seconds = medians({"own": own, best: peers[best]}, runs)
+    del first[best]
+    return seconds["own"], {best: seconds[best], **first}
+
+
+def serial_share(path: Path, threads: int) -> tuple[float, float]:
+    """From --profile: the engine's own serial part of all work, and the same with the system's reads and writes."""
+    done = subprocess.run([*ours([path], threads), "--profile"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    done.check_returncode()
+    rows = [line.split(None, 3) for line in done.stderr.decode().splitlines()[1:]]
+    serial = {activity: float(share.rstrip("%")) / 100 for _, _, share, activity in rows}
+    return sum(share for name, share in serial.items() if not name.startswith("system")), sum(serial.values())
+
+
+def measure(path: Path, threads: int, runs: int) -> dict[str, str]:
+    def ratio_for(files: Path, peers: list[str]) -> tuple[float, dict[str, float]]:
+        theirs: dict[str, Contender] = {peer: partial(peer_seconds, peer, path, NOWHERE, files) for peer in peers}
+        return race(partial(process_seconds, ours([files], threads)), theirs, runs)
+
+    def cell(own: float, theirs: dict[str, float]) -> str:
+        best, seconds = next(iter(theirs.items()))
+        return f"**{seconds / own:.1f}** {best}"
+
+    own, theirs = ratio_for(path, PEERS)
+    row = {"Our time (s)": f"{own:.3f}", "File": cell(own, theirs)}
+    # A peer that takes twice the best time from a file does not catch up in another form.
+    rivals = [peer for peer, seconds in theirs.items() if seconds < 2 * min(theirs.values())]
+    for packer in PACKERS:
+        row[packer] = cell(*ratio_for(packed(path, packer), rivals))
+    folder = DATA / "small-files"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    pieces = ["split", "-d", "-a", "5", "-n", f"l/{SMALL_FILES}", "-e", "--additional-suffix=.json"]
+    subprocess.run([*pieces, path, f"{folder}/"], check=True)
+    row[f"{SMALL_FILES:,} files"] = cell(*ratio_for(folder / "*.json", rivals))
+    shutil.rmtree(folder)
+
+    seconds = medians(
+        {
+            "pipe": partial(through_pipes, path, ours([], threads)),
+            "cat": partial(through_pipes, path, ["cat"]),
+            "all threads": partial(process_seconds, ours([path], threads)),
+            "one thread": partial(process_seconds, ours([path], 1)),
+        },
+        runs,
+    )
+    return row | {
+        "Pipe, of cat's speed": f"{seconds['cat'] / seconds['pipe']:.0%}",
+        "Pipe, of ours from a file": f"{seconds['all threads'] / seconds['pipe']:.0%}",
+        "Times one thread": f"{seconds['one thread'] / seconds['all threads']:.2f}",
+        "Serial": f"{serial_share(path, threads)[0]:.1%}",
+    }
