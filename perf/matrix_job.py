@@ -1,15 +1,13 @@
 """The reference job on every shape and in every form of input, each beside the peer that is fastest there."""
 
-import json
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from measuring import DATA, NOWHERE, PERF, PROGRAM, medians, process_seconds
-from reference_job import PEERS, ours, peer_seconds
+from measuring import DATA, NOWHERE, medians, process_seconds
+from reference_job import PEERS, check_same_records, ours, peer_seconds, serial_shares
 
 SMALL_FILES = 10_000
 PACKERS = {"gzip": (["gzip", "-c"], ".gz"), "zstd": (["zstd", "-qc"], ".zst")}
@@ -38,15 +36,6 @@ def race(own: Contender, peers: dict[str, Contender], runs: int) -> tuple[float,
     return seconds["own"], {best: seconds[best], **first}
 
 
-def serial_share(path: Path, threads: int) -> tuple[float, float]:
-    """From --profile: the engine's own serial part of all work, and the same with the system's reads and writes."""
-    done = subprocess.run([*ours([path], threads), "--profile"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    done.check_returncode()
-    rows = [line.split(None, 3) for line in done.stderr.decode().splitlines()[1:]]
-    serial = {activity: float(share.rstrip("%")) / 100 for _, _, share, activity in rows}
-    return sum(share for name, share in serial.items() if not name.startswith("system")), sum(serial.values())
-
-
 def measure(path: Path, threads: int, runs: int) -> dict[str, str]:
     def ratio_for(files: Path, peers: list[str]) -> tuple[float, dict[str, float]]:
         theirs: dict[str, Contender] = {peer: partial(peer_seconds, peer, path, NOWHERE, files) for peer in peers}
@@ -56,6 +45,7 @@ def measure(path: Path, threads: int, runs: int) -> dict[str, str]:
         best, seconds = next(iter(theirs.items()))
         return f"**{seconds / own:.1f}** {best}"
 
+    check_same_records(path, threads)
     own, theirs = ratio_for(path, PEERS)
     row = {"Our time (s)": f"{own:.3f}", "File": cell(own, theirs)}
     # A peer that takes twice the best time from a file does not catch up in another form.
@@ -83,5 +73,21 @@ def measure(path: Path, threads: int, runs: int) -> dict[str, str]:
         "Pipe, of cat's speed": f"{seconds['cat'] / seconds['pipe']:.0%}",
         "Pipe, of ours from a file": f"{seconds['all threads'] / seconds['pipe']:.0%}",
         "Times one thread": f"{seconds['one thread'] / seconds['all threads']:.2f}",
-        "Serial": f"{serial_share(path, threads)[0]:.1%}",
+        "Serial": f"{serial_shares(path, threads)[0]:.1%}",
     }
+
+
+def chart(rows: dict[str, dict[str, str]]) -> str:
+    """The ratios from a plain file, for Mermaid."""
+    ratios = {shape: float(row["File"].split("**")[1]) for shape, row in rows.items()}
+    shapes = sorted(ratios, key=ratios.__getitem__, reverse=True)
+    return "\n".join(
+        [
+            "```mermaid",
+            "xychart-beta horizontal",
+            f"  x-axis [{', '.join(shapes)}]",
+            f'  y-axis "Times the fastest peer" 0 --> {int(max(ratios.values())) + 1}',
+            f"  bar {[ratios[shape] for shape in shapes]}",
+            "```",
+        ]
+    )

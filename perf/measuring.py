@@ -43,6 +43,13 @@ def bare_records(singer: Path) -> Path:
     return path
 
 
+def head(path: Path, size: int) -> Path:
+    """The whole lines that start within that many bytes."""
+    with path.open("rb") as lines:
+        (start := DATA / "head.json").write_bytes(b"".join(lines.readlines(size)))
+    return start
+
+
 def pipeline_file(name: str, **settings: Any) -> Path:
     path = DATA / f"{name}.json"
     path.write_text(json.dumps(settings))

@@ -85,6 +85,7 @@ def clickhouse_type(schema: Schema) -> str:
 
 
 def run_chdb(schema: Schema, archive: str, output: str) -> None:
+    """It appends, as TRUNCATE would rename a new file over /dev/null."""
     paths = list(leaves(schema))
     values = ", ".join("r." + ".".join(f"`{key}`" for key in path) for path in paths)
     types = ", ".join(f"`{'__'.join(p)}` {clickhouse_type(reduce(child_of, p, schema))}" for p in paths)

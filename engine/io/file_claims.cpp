@@ -16,16 +16,20 @@ constexpr const char* reading = "an input";
 
 }  // namespace
 
-void FileClaims::will_read(const std::string& path) { claim(path, STDIN_FILENO, reading); }
+void FileClaims::will_read(const std::string& path, const std::optional<struct stat>& known_status) {
+  claim(path, STDIN_FILENO, reading, known_status);
+}
 
 void FileClaims::will_write(const std::string& path, const std::string& purpose) {
   claim(path, STDOUT_FILENO, purpose);
 }
 
-void FileClaims::claim(const std::string& path, int standard_stream, const std::string& purpose) {
+void FileClaims::claim(const std::string& path, int standard_stream, const std::string& purpose,
+                       const std::optional<struct stat>& known_status) {
   Identity identity;
-  struct stat status{};
-  if ((is_standard_stream(path) ? fstat(standard_stream, &status) : stat(path.c_str(), &status)) == 0) {
+  struct stat status = {};
+  if (known_status) status = *known_status;
+  if (known_status || (is_standard_stream(path) ? fstat(standard_stream, &status) : stat(path.c_str(), &status)) == 0) {
     if (!S_ISREG(status.st_mode)) return;
     identity = std::pair(status.st_dev, status.st_ino);
   } else {

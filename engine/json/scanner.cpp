@@ -124,6 +124,31 @@ const char* Scanner::rarer_value(const char* at, Field* field, Row& row) {
   return fail(at, "a value");
 }
 
+// The rest of a string, from its first backslash or control character. The common escapes cost no branch.
+const char* Scanner::escaped_string(const char* at) {
+  constexpr uint64_t odd_bits = 0xAAAA'AAAA'AAAA'AAAA;
+  for (uint64_t carried = 0;; at += 32) {
+    // In a run of backslashes, every other one escapes the byte after it. The subtraction finds where each run ends.
+    const uint64_t backslashes = bits_of32(at, [](Vector16 bytes) { return bytes == '\\'; });
+    const uint64_t may_escape = backslashes & ~carried;
+    const uint64_t escaping = (((may_escape << 1 | odd_bits) - may_escape) ^ odd_bits) & may_escape;
+    const auto escaped = static_cast<uint32_t>(escaping << 1 | carried);
+    carried = escaping >> 31;
+
+    const uint32_t quotes = bits_of32(at, [](Vector16 bytes) { return bytes == '"'; });
+    const uint32_t letters =
+        bits_of32(at, [](Vector16 bytes) { return (bytes == 'n') | (bytes == 'r') | (bytes == 't') | (bytes == '/'); });
+    const uint32_t controls = bits_of32(at, [](Vector16 bytes) { return bytes < ' '; });
+    const uint32_t ends = quotes & ~escaped;
+    const uint32_t others = escaped & ~(static_cast<uint32_t>(backslashes) | quotes | letters);
+    for (uint32_t left = (others | controls) & (ends ^ (ends - 1)); left != 0; left &= left - 1) {
+      const int bit = std::countr_zero(left);
+      if (escape(at + bit - (escaped >> bit & 1)) == nullptr) return nullptr;
+    }
+    if (ends != 0) return at + std::countr_zero(ends) + 1;
+  }
+}
+
 const char* Scanner::escape(const char* at) {
   if (*at != '\\')
     return fail(at, *at == '\n' || *at == '\r' ? "a closing quote" : "a control character to be escaped");

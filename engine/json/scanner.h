@@ -82,19 +82,15 @@ class Scanner {
  private:
   // Returns the end of the string that starts at `at`.
   [[gnu::always_inline]] const char* string(const char* at, bool& escaped) {
-    for (++at;;) {
+    for (++at;; at += 32) {
       const uint32_t stops =
           bits_of32(at, [](Vector16 bytes) { return (bytes == '"') | (bytes == '\\') | (bytes < ' '); });
-      if (stops == 0) {
-        at += 32;
-        continue;
-      }
+      if (stops == 0) continue;
       at += std::countr_zero(stops);
       if (*at == '"') [[likely]]
         return at + 1;
       escaped = true;
-      at = escape(at);
-      if (at == nullptr) return nullptr;
+      return escaped_string(at);
     }
   }
 
@@ -136,6 +132,7 @@ class Scanner {
   const char* object(const char* start, Field* field, Row& row);
   const char* array(const char* start, Field* field, Row& row);
   const char* rarer_value(const char* at, Field* field, Row& row);
+  const char* escaped_string(const char* at);
   const char* escape(const char* at);
   const char* unexpected_key(const char* lead, Field* parent, Field*& expected);
   [[gnu::cold]] const char* fail(const char* at, std::string_view expected);

@@ -19,10 +19,9 @@ class TimeReader {
 
   [[nodiscard]] std::optional<Instant> from_integer(std::string_view digits) const;
   [[nodiscard]] std::optional<Instant> from_text(std::string_view text, LastDate& last) const {
-    if (format_.empty()) {
-      if (const std::optional<Instant> instant = parse_iso8601(text, defaults_.zone, last)) return instant;
-    }
-    return by_formats(text);
+    std::optional<Instant> instant = format_.empty() ? parse_iso8601(text, defaults_.zone, last) : std::nullopt;
+    if (!instant) instant = by_formats(text);
+    return instant;
   }
 
   // Whether the user gave a format for text, and no unit for integers.

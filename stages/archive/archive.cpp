@@ -20,9 +20,9 @@ namespace distributary {
 namespace {
 
 // A file of size zero may be one that the kernel makes up as it is read; stdin may have been read from already.
-bool can_be_read_in_ranges(const File& file) {
-  const struct stat status = file.status();
-  if (!S_ISREG(status.st_mode) || status.st_size == 0 || lseek(file.descriptor(), 0, SEEK_CUR) != 0) return false;
+bool can_be_read_in_ranges(const File& file, const struct stat& status, bool is_stdin) {
+  if (!S_ISREG(status.st_mode) || status.st_size == 0) return false;
+  if (is_stdin && lseek(file.descriptor(), 0, SEEK_CUR) != 0) return false;
   std::array<char, Decoder::magic_size> magic{};
   return Decoder::for_magic({magic.data(), file.read_at(0, magic.data(), magic.size())}) == nullptr;
 }
@@ -38,7 +38,7 @@ class Archive final : public Source {
         checks_first_(checks_first) {
     if (claims == nullptr) return;
     for (const InputFile& file : files_) {
-      if (file.is_local()) claims->will_read(file.path);
+      if (file.is_local()) claims->will_read(file.path, file.status);
     }
   }
 
@@ -53,11 +53,12 @@ class Archive final : public Source {
 
   [[nodiscard]] std::optional<uint64_t> total_bytes() const override {
     uint64_t total = 0;
-    for (const auto& [path, in_s3, in_memory, pipe] : files_) {
-      if (pipe) return std::nullopt;
+    for (const auto& [path, in_s3, in_memory, pipe, status] : files_) {
+      if (pipe || (status && !S_ISREG(status->st_mode))) return std::nullopt;
       std::error_code not_a_file;
       total += in_s3       ? in_s3->size
                : in_memory ? in_memory->size()
+               : status    ? static_cast<uint64_t>(status->st_size)
                            : std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, not_a_file);
       if (not_a_file) return std::nullopt;
     }
@@ -84,9 +85,10 @@ class Archive final : public Source {
     }
     // Opening a named pipe would otherwise wait for its writer, with earlier chunks held up.
     File file = input.path == "-" ? File::borrow(STDIN_FILENO, "stdin") : File(input.path, O_RDONLY | O_NONBLOCK);
-    if (input.path == "-" || !S_ISREG(file.status().st_mode)) reopen = nullptr;
-    if (format_ != InputFormat::json && can_be_read_in_ranges(file))
-      return make_range_reader(std::move(file), std::move(reopen), chunk_bytes_);
+    const struct stat status = file.status();
+    if (input.path == "-" || !S_ISREG(status.st_mode)) reopen = nullptr;
+    if (format_ != InputFormat::json && can_be_read_in_ranges(file, status, input.path == "-"))
+      return make_range_reader(std::move(file), static_cast<uint64_t>(status.st_size), std::move(reopen), chunk_bytes_);
     std::unique_ptr<ByteStream> bytes = stream_file(std::move(file));
     if (reopen) bytes = checked(std::move(bytes), input);
     return read_in_order(std::move(bytes), std::move(reopen), chunk_bytes_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "distributary/error.h"
@@ -14,9 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_folder(const fs::path& path) {
-  std::error_code unreadable;  // Then it is taken for a file, and opening it will say what is wrong.
-  return fs::is_directory(path.empty() ? "." : path, unreadable);
+using LocalFiles = std::map<std::string, std::optional<struct stat>>;
+
+// A path that has none is taken for a file, and opening it will say what is wrong.
+std::optional<struct stat> status_of(const fs::path& path) {
+  struct stat status{};
+  return stat(path.empty() ? "." : path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
 }
 
 std::vector<fs::path> names_in(const fs::path& folder) {
@@ -43,7 +47,7 @@ class Finder {
       if (fs::exists(base / pattern, absent)) add_matches(base / pattern, part + 1);
       return;
     }
-    if (!is_folder(base)) return;
+    if (const std::optional<struct stat> status = status_of(base); !status || !S_ISDIR(status->st_mode)) return;
     if (pattern == "**") add_matches(base, part + 1);
     for (const fs::path& name : names_in(base)) {
       if (is_hidden(name) && !is_hidden(pattern)) continue;
@@ -56,8 +60,8 @@ class Finder {
   }
 
   void add_all(const fs::path& path) {
-    if (!is_folder(path)) {
-      files_.insert(path);
+    if (const std::optional<struct stat> status = status_of(path); !status || !S_ISDIR(status->st_mode)) {
+      files_.emplace(path, status);
     } else if (folders_.insert(fs::canonical(path.empty() ? "." : path)).second) {  // A link may lead back up.
       std::vector<fs::path> names = names_in(path);
       std::ranges::sort(names);
@@ -67,16 +71,16 @@ class Finder {
     }
   }
 
-  [[nodiscard]] const std::set<std::string>& files() const { return files_; }
+  [[nodiscard]] LocalFiles take_files() { return std::move(files_); }
 
  private:
   std::vector<fs::path> parts_;
-  std::set<std::string> files_;
+  LocalFiles files_;
   std::set<fs::path> folders_;
 };
 
-std::set<std::string> find_local_inputs(const std::string& argument) {
-  if (argument == "-") return {argument};
+LocalFiles find_local_inputs(const std::string& argument) {
+  if (argument == "-") return {{argument, std::nullopt}};
   std::error_code failure;
   Finder finder(argument);
   if (fs::exists(fs::status(argument, failure))) {
@@ -90,7 +94,7 @@ std::set<std::string> find_local_inputs(const std::string& argument) {
     errno = failure.value();
     throw Error::io("open", argument);
   }
-  return finder.files();
+  return finder.take_files();
 }
 
 }  // namespace
@@ -112,7 +116,7 @@ std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items) {
     if (is_in_s3(argument)) {
       for (const S3Object& object : find_s3_inputs(argument)) files.push_back({object.location, object});
     } else {
-      for (const std::string& path : find_local_inputs(argument)) files.push_back({path});
+      for (const auto& [path, status] : find_local_inputs(argument)) files.push_back({.path = path, .status = status});
     }
     if (files.size() == before) {
       throw Error::data({"no input files in " + argument, "check the path; hidden files are only read when named"});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +17,7 @@ struct InputFile {
   std::optional<S3Object> in_s3 = {};
   std::optional<std::string_view> in_memory = {};
   std::optional<Pipe> pipe = {};
+  std::optional<struct stat> status = {};  // Of a local file, when it was listed.
 
   [[nodiscard]] bool is_local() const { return !in_s3 && !in_memory && !pipe; }
 };

@@ -9,10 +9,8 @@ namespace {
 
 class PlainFile final : public Input {
  public:
-  PlainFile(File file, Reopen reopen)
-      : Input(file.name(), std::move(reopen)),
-        file_(std::move(file)),
-        size_(static_cast<uint64_t>(file_.status().st_size)) {}
+  PlainFile(File file, uint64_t size, Reopen reopen)
+      : Input(file.name(), std::move(reopen)), file_(std::move(file)), size_(size) {}
 
   [[nodiscard]] uint64_t size() const { return size_; }
 
@@ -78,8 +76,8 @@ class PlainFile final : public Input {
 
 class RangeReader final : public FileReader {
  public:
-  RangeReader(File file, Input::Reopen reopen, size_t chunk_bytes)
-      : file_(std::make_shared<PlainFile>(std::move(file), std::move(reopen))), chunk_bytes_(chunk_bytes) {}
+  RangeReader(File file, uint64_t size, Input::Reopen reopen, size_t chunk_bytes)
+      : file_(std::make_shared<PlainFile>(std::move(file), size, std::move(reopen))), chunk_bytes_(chunk_bytes) {}
 
   bool next(Chunk& chunk) override {
     if (offset_ == file_->size()) return false;
@@ -98,8 +96,8 @@ class RangeReader final : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> make_range_reader(File file, Input::Reopen reopen, size_t chunk_bytes) {
-  return std::make_unique<RangeReader>(std::move(file), std::move(reopen), chunk_bytes);
+std::unique_ptr<FileReader> make_range_reader(File file, uint64_t size, Input::Reopen reopen, size_t chunk_bytes) {
+  return std::make_unique<RangeReader>(std::move(file), size, std::move(reopen), chunk_bytes);
 }
 
 }  // namespace distributary

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #include "engine/io/file.h"
@@ -11,6 +12,7 @@
 
 namespace distributary {
 
-[[nodiscard]] std::unique_ptr<FileReader> make_range_reader(File file, Input::Reopen reopen, size_t chunk_bytes);
+[[nodiscard]] std::unique_ptr<FileReader> make_range_reader(File file, uint64_t size, Input::Reopen reopen,
+                                                            size_t chunk_bytes);
 
 }  // namespace distributary
