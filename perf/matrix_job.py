@@ -1,6 +1,7 @@
 """The reference job on every shape and in every form of input, each beside the peer that is fastest there."""
 
 import shutil
+import os
 import subprocess
 from collections.abc import Callable
 from functools import partial
@@ -36,7 +37,8 @@ def race(own: Contender, peers: dict[str, Contender], runs: int) -> tuple[float,
     return seconds["own"], {best: seconds[best], **first}
 
 
-def measure(path: Path, threads: int, runs: int) -> dict[str, str]:
+def measure(path: Path, runs: int) -> dict[str, str]:
+    threads = len(os.sched_getaffinity(0))
     def ratio_for(files: Path, peers: list[str]) -> tuple[float, dict[str, float]]:
         theirs: dict[str, Contender] = {peer: partial(peer_seconds, peer, path, NOWHERE, files) for peer in peers}
         return race(partial(process_seconds, ours([files], threads)), theirs, runs)

@@ -76,6 +76,10 @@ def medians(contenders: dict[str, Callable[[], float]], runs: int) -> dict[str, 
     return {name: statistics.median(times[name] for times in rounds) for name in contenders}
 
 
+def transposed(columns: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    return {row: {name: column[row] for name, column in columns.items()} for row in next(iter(columns.values()))}
+
+
 def print_table(columns: dict[str, dict[str, str]]) -> None:
     print("| | " + " | ".join(columns) + " |\n|---" + "|--:" * len(columns) + "|")
     for row in next(iter(columns.values())):

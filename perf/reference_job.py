@@ -1,6 +1,7 @@
 """The reference job (split, flatten, add a time) beside DuckDB, ClickHouse, Polars and a parse-only simdjson run."""
 
 import json
+import os
 import subprocess
 import sys
 from itertools import zip_longest
@@ -59,7 +60,8 @@ def serial_shares(path: Path, threads: int) -> tuple[float, float]:
     return sum(share for name, share in serial.items() if not name.startswith(("system", "start"))), sum(serial.values())
 
 
-def measure(path: Path, threads: int, runs: int) -> dict[str, str]:
+def measure(path: Path, runs: int) -> dict[str, str]:
+    threads = len(os.sched_getaffinity(0))
     check_same_records(path, threads)
     seconds = medians(
         {

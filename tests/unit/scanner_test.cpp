@@ -116,6 +116,22 @@ TEST(Scanner, AgreesWithSimdjson) {
   EXPECT_GT(refused, 10'000);
 }
 
+TEST(Scanner, FindsEscapesAcrossItsBlocks) {
+  const std::array<std::string, 12> good{"a",     "é",     "n",     "u",     R"(\\)",     R"(\\\\)",
+                                         R"(\")", R"(\n)", R"(\/)", R"(\b)", R"(\u00e9)", "0123456789"};
+  const std::array<std::string, 6> doubtful{"\\", "\"", "\t", "\\\t", R"(\x)", R"(\u00g)"};
+  std::mt19937 random(7);
+  LineScanner scanner;
+  simdjson::dom::parser parser;
+  for (int round = 0; round < 20'000; ++round) {
+    std::string text = "[\"";
+    for (size_t left = random() % 60; left > 0; --left)
+      text += random() % 50 == 0 ? doubtful[random() % doubtful.size()] : good[random() % good.size()];
+    text += "\"]";
+    ASSERT_EQ(scanner.rebuilt(text), parser.parse(text).error() == simdjson::SUCCESS ? text : "invalid") << text;
+  }
+}
+
 TEST(Scanner, RefusesMalformedNumbers) {
   LineScanner scanner;
   for (const char* number :
