@@ -225,6 +225,26 @@ def test_a_full_disk(request, output):
     load.complete()
 
 
+def test_a_database_that_reports_a_full_disk(db):
+    load = Load(db)
+    db.query("CREATE TABLE t2_s (id bigint, n bigint)")
+    body = "BEGIN RAISE disk_full USING MESSAGE = 'could not extend file: No space left on device'; END"
+    db.query(f"CREATE FUNCTION fill() RETURNS trigger AS $${body}$$ LANGUAGE plpgsql")
+    db.query("CREATE TRIGGER fill AFTER INSERT ON t2_s FOR EACH ROW WHEN (NEW.n > 3000) EXECUTE FUNCTION fill()")
+    load.check_failure(load.run(), "No space left on device")
+    db.query("DROP TRIGGER fill ON t2_s")
+    load.complete()
+
+
+def test_an_s3_store_that_reports_a_full_disk(s3_lake, s3_relay):
+    load = Load(s3_lake)
+    full = Reply(507, b"<Error><Code>StorageFull</Code><Message>No space left on device</Message></Error>")
+    s3_relay.intercept = lambda request: full if request.method == "PUT" and "/t2_s/" in request.path else None
+    done = load.run(env=os.environ | s3_relay.environment | {"AWS_MAX_ATTEMPTS": "2"})
+    load.check_failure(done, "No space left on device")
+    load.complete()
+
+
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_a_reject_file_that_cannot_grow(request, output):
     out = request.getfixturevalue(output)
