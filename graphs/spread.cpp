@@ -1,12 +1,10 @@
 #include "graphs/spread.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
-#include <random>
 #include <tuple>
 
+#include "engine/base/names.h"
 #include "engine/flow/replay.h"
 #include "engine/json/settings_json.h"
 #include "engine/spread/wire.h"
@@ -35,8 +33,7 @@ PartSink& make_partial(Job& job, const Part& part, const Shipping& shipping) {
 
 Spread::Spread(const Pipeline& pipeline, const OutputRequest& output)
     : settings_(pipeline.definition().settings), output_{.path = output.path, .reload = output.reload} {
-  std::random_device random;
-  id_ = fmt::format("spread-{:08x}{:08x}", random(), random());
+  id_ = "spread-" + random_name();
   const Job checked = job();
   if (dynamic_cast<const BatchingSink*>(checked.sink.get()) == nullptr) {
     throw Error::configuration({"only a pipeline that writes tables can be spread over several machines",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 
 #include "engine/base/hash.h"
 #include "engine/base/unicode.h"
@@ -104,6 +105,11 @@ std::string suggest(std::string_view word, const std::vector<std::string>& candi
 }
 
 std::string hash_suffix(std::string_view text) { return fmt::format("_{:08x}", hash_of(text) >> 32); }
+
+std::string random_name() {
+  thread_local std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
 
 std::string shorten_to(size_t max_bytes, std::string_view name) {
   if (name.size() <= max_bytes) return std::string(name);

@@ -20,6 +20,8 @@ namespace distributary {
 
 // `_` and eight hex digits that depend on `text` alone.
 [[nodiscard]] std::string hash_suffix(std::string_view text);
+// Sixteen hex digits that no other run will choose.
+[[nodiscard]] std::string random_name();
 // `name` if it fits, or else its start and its hash_suffix.
 [[nodiscard]] std::string shorten_to(size_t max_bytes, std::string_view name);
 [[nodiscard]] std::string table_name(std::string_view stream);

@@ -42,6 +42,10 @@ void append_code_point(std::string& text, char32_t code_point) {
   text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
+size_t code_points_in(std::string_view text) {
+  return static_cast<size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
 std::u32string to_code_points(std::string_view text) {
   std::u32string code_points;
   while (!text.empty()) code_points += take_code_point(text);

@@ -1,6 +1,7 @@
 // Unicode on UTF-8 text, whatever the process's locale. JSON can spell lone surrogates, so they count as code points.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,7 @@ inline bool is_ascii(std::string_view text) {
 // Removes the first code point of `text`, which must not be empty. A malformed byte gives U+FFFD.
 char32_t take_code_point(std::string_view& text);
 void append_code_point(std::string& text, char32_t code_point);
+[[nodiscard]] size_t code_points_in(std::string_view text);
 [[nodiscard]] std::u32string to_code_points(std::string_view text);
 [[nodiscard]] std::string to_utf8(std::u32string_view code_points);
 
@@ -30,6 +32,8 @@ void append_code_point(std::string& text, char32_t code_point);
 [[nodiscard]] std::string to_lower(std::string_view text);
 [[nodiscard]] std::string to_nfc(std::string_view text);
 
+constexpr bool is_high_surrogate(char32_t unit) { return (unit & ~0x3FFU) == 0xD800; }
+constexpr bool is_low_surrogate(char32_t unit) { return (unit & ~0x3FFU) == 0xDC00; }
 constexpr bool is_ascii_digit(char byte) { return byte >= '0' && byte <= '9'; }
 constexpr char to_ascii_lower(char byte) { return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte; }
 constexpr char to_ascii_upper(char byte) { return byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 32) : byte; }

@@ -8,9 +8,9 @@
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
-#include <random>
 
 #include "distributary/error.h"
+#include "engine/base/names.h"
 
 namespace distributary {
 namespace {
@@ -79,8 +79,7 @@ void OutputFile::commit() {
 
 std::string hidden_path_in(const std::string& folder) {
   remove_abandoned(folder.empty() ? "." : folder);
-  std::random_device random;
-  return std::filesystem::path(folder) / fmt::format("{}{:08x}{:08x}{}", hidden_start, random(), random(), hidden_end);
+  return std::filesystem::path(folder) / fmt::format("{}{}{}", hidden_start, random_name(), hidden_end);
 }
 
 void show_in_use(const File& hidden) { flock(hidden.descriptor(), LOCK_EX | LOCK_NB); }

@@ -13,9 +13,6 @@ namespace {
 constexpr std::string_view escape_letters = "\"\\bfnrt";
 constexpr std::string_view escaped_characters = "\"\\\b\f\n\r\t";
 
-bool is_high_surrogate(char32_t unit) { return (unit & ~0x3FFU) == 0xD800; }
-bool is_low_surrogate(char32_t unit) { return (unit & ~0x3FFU) == 0xDC00; }
-
 }  // namespace
 
 char escape_letter(char32_t character) {

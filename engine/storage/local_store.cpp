@@ -10,10 +10,10 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
-#include <random>
 #include <set>
 
 #include "distributary/error.h"
+#include "engine/base/names.h"
 #include "engine/io/file.h"
 
 namespace distributary {
@@ -91,8 +91,7 @@ class Unsynced {
 class Draft {
  public:
   Draft(Unsynced& unsynced, const fs::path& location, std::string_view bytes) {
-    thread_local std::random_device random;
-    path_ = folder_of(location) / fmt::format(".{:08x}{:08x}.tmp", random(), random());
+    path_ = folder_of(location) / fmt::format(".{}.tmp", random_name());
     unsynced.write(path_, bytes, location);
   }
   Draft(const Draft&) = delete;

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <mutex>
-#include <random>
 #include <set>
 #include <tuple>
 
+#include "engine/base/names.h"
 #include "engine/storage/s3_client.h"
 
 namespace distributary {
@@ -26,9 +26,7 @@ void require_conditional_writes(const std::string& location) {
   const std::lock_guard lock(mutex);
   if (proven_buckets.contains(bucket)) return;
 
-  std::random_device random;
-  const std::string scratch =
-      fmt::format("{}/.{:08x}{:08x}.tmp", location.substr(0, location.rfind('/')), random(), random());
+  const std::string scratch = fmt::format("{}/.{}.tmp", location.substr(0, location.rfind('/')), random_name());
   HttpResponse response = put_unless_present(scratch, "probe");
   if (response.ok()) response = put_unless_present(scratch, "probe");
   if (!response.ok() && response.status != precondition_failed) throw s3_error("create", location, response);

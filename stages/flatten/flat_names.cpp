@@ -12,10 +12,6 @@ bool is_word_character(char32_t letter) {
   return is_letter(letter) || is_decimal_digit(letter) || is_combining_mark(letter);
 }
 
-size_t code_points_in(std::string_view text) {
-  return static_cast<size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
 // Meltano's abbreviation: the initials, or failing that the first three characters.
 std::string abbreviate(const std::string& name) {
   const std::u32string letters = to_code_points(name);

@@ -15,10 +15,6 @@ using Base = ColumnType::Base;
 
 Fit exact_if(bool fits) { return fits ? Fit::exact : Fit::none; }
 
-size_t characters_in(std::string_view text) {
-  return static_cast<size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
 }  // namespace
 
 ColumnType Converter::detect(const Cell& cell) {
@@ -75,12 +71,11 @@ std::string_view Converter::json_of(const Cell& cell, Arena& scratch) {
 
 bool Converter::holds_strings(std::string_view json) const {
   if (store_ == nullptr) return true;
-  const auto is_half = [](char16_t unit, char16_t first) { return (unit & ~0x3FF) == first; };
   for (size_t escape = json.find('\\'); escape != std::string_view::npos; escape = json.find('\\')) {
     json.remove_prefix(escape);
     const char16_t unit = take_escape(json);
-    if (is_half(unit, 0xD800) ? !json.starts_with('\\') || !is_half(take_escape(json), 0xDC00)
-                              : is_half(unit, 0xDC00) || (unit == 0 && !store_->limits.text_holds_nul)) {
+    if (is_high_surrogate(unit) ? !json.starts_with('\\') || !is_low_surrogate(take_escape(json))
+                                : is_low_surrogate(unit) || (unit == 0 && !store_->limits.text_holds_nul)) {
       return false;
     }
   }
@@ -97,7 +92,7 @@ Fit Converter::to_text(const Cell& cell, const ColumnType& type, Value& value, A
   } else {
     return Fit::none;
   }
-  return exact_if(type.size == 0 || characters_in(value.text) <= static_cast<size_t>(type.size));
+  return exact_if(type.size == 0 || code_points_in(value.text) <= static_cast<size_t>(type.size));
 }
 
 Fit Converter::to_time(const Cell& cell, const ColumnType& type, Value& value) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
 
 #include "engine/base/hash.h"
 #include "engine/base/names.h"
@@ -34,8 +33,7 @@ class Map final : public Stage {
  public:
   explicit Map(Options& options) : maps_(options) {
     Options& faker = options.section("faker_config");
-    std::random_device entropy;
-    seed_ = hash_of(faker.text("seed").value_or(std::to_string(entropy()) + std::to_string(entropy())));
+    seed_ = hash_of(faker.text("seed").value_or(random_name()));
     const std::vector<std::string> locales = faker.texts("locale").value_or(std::vector<std::string>());
     const bool lazy = options.flag("lazy").value_or(false);
     if (lazy) faker.excuse_other_keys();

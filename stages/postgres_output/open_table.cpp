@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
 
+#include "engine/base/names.h"
 #include "engine/json/strings.h"
 
 namespace distributary::postgres {
@@ -16,8 +16,7 @@ std::string declaration_of(const Column& column) { return identifier(column.name
 
 // The server's own choice could be another stream's table, and a renamed table keeps the names that it had.
 std::string own_name(std::string_view purpose) {
-  std::random_device random;
-  return identifier(fmt::format("{}{}_{:08x}{:08x}", own_prefix, purpose, random(), random()));
+  return identifier(fmt::format("{}{}_{}", own_prefix, purpose, random_name()));
 }
 
 struct Cast {
