@@ -1,7 +1,7 @@
 """The reference job on every shape and in every form of input, each beside the peer that is fastest there."""
 
-import shutil
 import os
+import shutil
 import subprocess
 from collections.abc import Callable
 from functools import partial
@@ -39,6 +39,7 @@ def race(own: Contender, peers: dict[str, Contender], runs: int) -> tuple[float,
 
 def measure(path: Path, runs: int) -> dict[str, str]:
     threads = len(os.sched_getaffinity(0))
+
     def ratio_for(files: Path, peers: list[str]) -> tuple[float, dict[str, float]]:
         theirs: dict[str, Contender] = {peer: partial(peer_seconds, peer, path, NOWHERE, files) for peer in peers}
         return race(partial(process_seconds, ours([files], threads)), theirs, runs)

@@ -9,7 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from generate import REAL
-from measuring import BUILD, DATA, NOWHERE, PERF, PROGRAM, Command, head, medians, peak_megabytes, process_seconds, records
+from measuring import (
+    BUILD,
+    DATA,
+    NOWHERE,
+    PERF,
+    PROGRAM,
+    Command,
+    head,
+    medians,
+    peak_megabytes,
+    process_seconds,
+    records,
+)
 
 PEERS = ["duckdb", "chdb", "polars"]
 CHECKED_BYTES = 10**7
@@ -57,7 +69,9 @@ def serial_shares(path: Path, threads: int) -> tuple[float, float]:
     table = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr.decode()
     rows = [line.split(None, 3) for line in table.splitlines()[1:]]
     serial = {activity: float(share.rstrip("%")) / 100 for _, _, share, activity in rows}
-    return sum(share for name, share in serial.items() if not name.startswith(("system", "start"))), sum(serial.values())
+    return sum(share for name, share in serial.items() if not name.startswith(("system", "start"))), sum(
+        serial.values()
+    )
 
 
 def measure(path: Path, runs: int) -> dict[str, str]:
@@ -85,9 +99,7 @@ def measure(path: Path, runs: int) -> dict[str, str]:
         "Times our one-thread speed": f"{seconds['distributary, one thread'] / own:.2f}",
         "Work in serial nodes": f"{in_nodes:.1%}",
         "All serial work": f"{serial:.1%}",
-        **{
-            f"Projected: {cores} cores, times one": f"{1 / (serial + (1 - serial) / cores):.0f}" for cores in (16, 64)
-        },
+        **{f"Projected: {cores} cores, times one": f"{1 / (serial + (1 - serial) / cores):.0f}" for cores in (16, 64)},
         "10 kB, start to exit (ms)": f"{1000 * medians({'': lambda: process_seconds(small)}, 31)['']:.1f}",
         "Peak resident memory (MB)": f"{peak_megabytes(ours([path], threads)):.0f}",
         "The same, on ten times the input (MB)": f"{peak_megabytes(ours([path] * 10, threads)):.0f}",
