@@ -73,7 +73,7 @@ class EntryReader {
       refuse(fmt::format(R"("selected" stands beside the breadcrumb {})", breadcrumb.dump()),
              R"(move it into that item's "metadata" object)");
     }
-    const Mark mark = read_mark(optional(node, "metadata", Kind::object, "an object"));
+    const CatalogMark mark = read_mark(optional(node, "metadata", Kind::object, "an object"));
     Path path;
     const std::vector<Json>& steps = breadcrumb.items();
     for (size_t at = 0; at < steps.size(); at += 2) {
@@ -90,18 +90,18 @@ class EntryReader {
     stream.marks[path] = mark;
   }
 
-  [[nodiscard]] Mark read_mark(const Json& metadata) const {
+  [[nodiscard]] CatalogMark read_mark(const Json& metadata) const {
     const auto flag = [&](std::string_view key) {
       const Json& value = optional(metadata, key, Kind::boolean, "true or false, without quotes");
       return value.is(Kind::null) ? std::nullopt : std::optional(value == Json::boolean(true));
     };
-    Mark mark{.selected = flag("selected"), .selected_by_default = flag("selected-by-default")};
+    CatalogMark mark{.selected = flag("selected"), .selected_by_default = flag("selected-by-default")};
     if (const Json& inclusion = metadata["inclusion"]; !inclusion.is(Kind::null)) {
       const std::vector<std::string> names{"available", "automatic", "unsupported"};
       const auto found = std::ranges::find(names, inclusion.text());
       if (found == names.end())
         refuse(fmt::format(R"("inclusion" cannot be {})", inclusion.dump()), suggest(inclusion.text(), names));
-      mark.inclusion = static_cast<Mark::Inclusion>(found - names.begin());
+      mark.inclusion = static_cast<CatalogMark::Inclusion>(found - names.begin());
     }
     return mark;
   }

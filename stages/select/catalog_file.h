@@ -14,7 +14,7 @@
 namespace distributary {
 
 // What the metadata under one breadcrumb says about selection.
-struct Mark {
+struct CatalogMark {
   enum class Inclusion : uint8_t { available, automatic, unsupported };
 
   Inclusion inclusion = Inclusion::available;
@@ -34,7 +34,7 @@ struct ListedStream {
   bool has_source = false;  // Taps do not write that key.
   bool has_row_count = false;
   Outline schema;
-  std::map<Path, Mark> marks;  // The empty path is the stream.
+  std::map<Path, CatalogMark> marks;  // The empty path is the stream.
   std::set<Path> partly_declared;
   std::vector<std::string> ignored_breadcrumbs;  // Those that would deselect, but reach into an array.
 };
