@@ -1,6 +1,6 @@
 // Tells ThreadSanitizer what the system's oneTBB promises, as that library is not built for it: a task starts after it
-// was submitted, and a wait ends after its tasks. These functions stand in front of the library's. Nothing is
-// suppressed, so two tasks that run at once and share data are still reported.
+// was submitted, and a wait ends after its tasks. These functions stand in front of the library's. Two tasks
+// that run at once and share data are still reported.
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
 
@@ -9,6 +9,9 @@
 #include <sanitizer/tsan_interface.h>
 
 #include <new>
+
+// Only the library's own calls of memcmp and the like, on its own data. Tasks are not called that way.
+extern "C" const char* __tsan_default_suppressions() { return "called_from_lib:libtbb.so\n"; }
 
 namespace tbb::detail::r1 {
 namespace {
