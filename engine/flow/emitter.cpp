@@ -63,7 +63,7 @@ std::optional<Failure> Emitter::check(const Chunk& chunk) {
           if (const auto* sighting = std::get_if<Sighting>(&event.what)) sighting->watch->check(*sighting);
           if (const auto* checkpoint = std::get_if<Checkpoint>(&event.what)) checkpoint->pass();
           if (const auto* rejection = std::get_if<Rejection>(&event.what);
-              rejection != nullptr && chunk.line_number(line) == 1) {
+              rejection != nullptr && chunk.line_number(line) == 1 && !chunk.is_precedent) {
             // Lines from within a file of another format could pass for records.
             if (std::optional<Problem> problem = explain_other_format(rejection->text)) throw Error::data(*problem);
           }

@@ -105,7 +105,11 @@ void Skipping::move_marks(const std::vector<Mark::Key>& matches, const Mark& own
   Mark earlier;
   for (const Mark::Key& key : matches) {
     earlier = without_closed_gaps(table_.marks.at(key), own);
-    !earlier.complete&& loaded_to <= own.key.bytes ? drop(key) : store(earlier);
+    if (!earlier.complete && loaded_to <= own.key.bytes) {
+      drop(key);
+    } else {
+      store(earlier);
+    }
   }
   if (loaded_to < own.key.bytes) table_.own_marks.insert(own.key);
   if (loaded_to <= own.key.bytes && !table_.marks.contains(own.key)) store(continuing(earlier, own));

@@ -160,6 +160,11 @@ def test_the_first_bad_record_is_named_and_nothing_is_committed(cluster, lake):
     assert lake.tables() == []
 
 
+def test_a_bad_line_that_comes_before_any_schema_is_set_aside(cluster, lake):
+    write_files(b"\n[{1}]\n" + lines(schema()), *(lines(record(id=n, tenant="a")) for n in range(3)))
+    assert_as_on_one_machine(cluster, lake, drifting_pipeline(lake), "archive")
+
+
 def test_a_field_need_be_in_one_part_only(cluster, lake):
     write_files(lines({"id": 1, "tenant": "a"}), *[lines({"id": 2, "other": "b"})] * 3)
     pipeline = {"input": {"format": "jsonl"}, "stages": [SPLIT], "output": lake.output}
