@@ -30,7 +30,8 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_link_options(LINKER:--disable-new-dtags)
 
 # GCC 12 reports overlapping copies in ordinary std::string concatenation (its bug 105651).
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Within a folder's unit, Clang would take one file's names to shadow another's.
+add_compile_options(-Wall -Wextra -Wconversion "$<$<CXX_COMPILER_ID:GNU>:-Wshadow;-Wno-restrict>")
 if(DISTRIBUTARY_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -23,7 +23,7 @@ class Profiler {
 
   Profiler();
   // The one that the calling thread works under, or null.
-  [[nodiscard]] static Profiler* current() { return place_ != nullptr ? place_->profiler : nullptr; }
+  [[nodiscard]] static Profiler* current() { return current_place != nullptr ? current_place->profiler : nullptr; }
   // A name for an Activity, which lasts as long as the profiler.
   [[nodiscard]] const char* keep(std::string name);
   // The largest first.
@@ -41,7 +41,7 @@ class Profiler {
   Place& place_of_this_thread();
   void watch(const std::stop_token& stop);
 
-  static inline thread_local Place* place_ = nullptr;
+  static inline thread_local Place* current_place = nullptr;
   std::mutex mutex_;
   std::set<std::string> names_;
   std::map<std::thread::id, Place> places_;
@@ -55,7 +55,7 @@ class Activity {
   enum class Pace : bool { parallel, serial };
 
   // Part of the activity around it.
-  explicit Activity(const char* name) : Activity(Profiler::place_, name) {}
+  explicit Activity(const char* name) : Activity(Profiler::current_place, name) {}
   // A task, on any thread.
   Activity(Profiler* profiler, const char* name, Pace pace)
       : Activity(profiler != nullptr ? &profiler->place_of_this_thread() : nullptr, name) {
@@ -68,17 +68,17 @@ class Activity {
     if (place_ == nullptr) return;
     place_->activity.store(outer_name_, std::memory_order_relaxed);
     place_->is_serial.store(outer_is_serial_, std::memory_order_relaxed);
-    Profiler::place_ = outer_place_;
+    Profiler::current_place = outer_place_;
   }
 
  private:
   Activity(Profiler::Place* place, const char* name) : place_(place) {
     if (place == nullptr) return;
-    outer_place_ = Profiler::place_;
+    outer_place_ = Profiler::current_place;
     outer_name_ = place->activity.load(std::memory_order_relaxed);
     outer_is_serial_ = place->is_serial.load(std::memory_order_relaxed);
     place->activity.store(name, std::memory_order_relaxed);
-    Profiler::place_ = place;
+    Profiler::current_place = place;
   }
 
   Profiler::Place* place_;

@@ -77,8 +77,11 @@ class StreamLedger : public Ledger {
   bool settle(LedgerNotes& notes) final {
     Page& page = page_of(notes);
     bool right = true;
-    const std::lock_guard lock(mutex_);
     for (auto& [stream, entry] : page.entries) {
+      // Nothing else changes settled_, so the usual stream, which has not changed, need not keep workers waiting.
+      const auto known = settled_.find(stream);
+      if (known != settled_.end() && entry.assumed == known->second && entry.current == entry.assumed) continue;
+      const std::lock_guard lock(mutex_);
       Value& truth = settled_[stream];
       right = right && guessed_right(entry, truth);
       Value next = advance(truth, entry);
