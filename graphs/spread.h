@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "distributary/pipeline.h"
+#include "engine/base/options.h"
 #include "engine/flow/job.h"
 #include "engine/spread/part_sink.h"
 #include "engine/table/loader.h"

@@ -1,9 +1,9 @@
 // A parcel is each table's changes, with the row after each, then a JSON header, then the header's size.
 #include "engine/spread/parcel.h"
 
-#include <cstring>
 #include <unordered_map>
 
+#include "engine/columnar/row_format.h"
 #include "engine/spread/wire.h"
 
 namespace distributary {
@@ -15,18 +15,6 @@ struct PackedChange {
   uint32_t layout : 29;  // In the header's list, from 1.
   uint32_t action : 3;
 };
-
-template <class Plain>
-void append_plain(std::string& bytes, const Plain& value) {
-  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-template <class Plain>
-Plain plain_at(const char* bytes) {
-  Plain value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
 
 class Packer {
  public:
@@ -46,7 +34,7 @@ class Packer {
                                              {"sections", std::move(sections)}})
                                    .dump();
     bytes_ += header;
-    append_plain(bytes_, uint64_t{header.size()});
+    bytes_ += bytes_of(uint64_t{header.size()});
     return std::move(bytes_);
   }
 
@@ -59,8 +47,8 @@ class Packer {
       prefetch_row_after(changes, at);
       const Change& change = changes[at];
       if (std::exchange(layout, change.layout) != change.layout) number = layout != nullptr ? number_of(*layout) : 0;
-      append_plain(bytes_, PackedChange{change.position, change.size, number & 0x1FFF'FFFFU,
-                                        static_cast<uint32_t>(change.action) & 7U});
+      bytes_ += bytes_of(
+          PackedChange{change.position, change.size, number & 0x1FFF'FFFFU, static_cast<uint32_t>(change.action) & 7U});
       bytes_ += change.row();
     }
     Json stretches = Json::array();
@@ -130,7 +118,7 @@ std::string pack_parcel(PartItem batch, std::span<const TableBatch* const> table
 
 void ParcelStack::add(std::string_view parcel) {
   parcel.remove_suffix(sizeof(uint64_t));
-  const Json header = parse_wire(parcel.substr(parcel.size() - plain_at<uint64_t>(parcel.data() + parcel.size())));
+  const Json header = parse_wire(parcel.substr(parcel.size() - read_as<uint64_t>(parcel.data() + parcel.size())));
   const PartItem batch(number_in(header["part"]), number_in(header["batch"]));
 
   std::vector<TablePtr> tables;
@@ -163,7 +151,7 @@ void ParcelStack::add(std::string_view parcel) {
     }
     changes.resize(section.count = number_in(listed["changes"]));
     for (Change& change : changes) {
-      const auto packed = plain_at<PackedChange>(at);
+      const auto packed = read_as<PackedChange>(at);
       change = {layouts[packed.layout], at + sizeof packed, packed.position, packed.size,
                 static_cast<Change::Action>(packed.action)};
       at += sizeof packed + packed.size;
