@@ -8,6 +8,7 @@
 #include "engine/flow/replay.h"
 #include "engine/json/settings_json.h"
 #include "engine/spread/wire.h"
+#include "engine/storage/s3_client.h"
 #include "graphs/definition.h"
 #include "graphs/job_builder.h"
 #include "stages/archive/archive.h"
@@ -33,6 +34,7 @@ PartSink& make_partial(Job& job, const Part& part, const Shipping& shipping) {
 
 Spread::Spread(const Pipeline& pipeline, const OutputRequest& output)
     : settings_(pipeline.definition().settings), output_{.path = output.path, .reload = output.reload} {
+  forget_aws_settings();
   id_ = "spread-" + random_name();
   const Job checked = job();
   if (dynamic_cast<const BatchingSink*>(checked.sink.get()) == nullptr) {
@@ -50,6 +52,7 @@ Spread::Spread(const Pipeline& pipeline, const OutputRequest& output)
 }
 
 Spread::Spread(std::string_view text) {
+  forget_aws_settings();  // Spark keeps its Python workers from one job to the next.
   const Json json = parse_wire(text);
   settings_ = setting_from_wire(json["settings"]);
   if (!json["path"].is(Kind::null)) output_.path = json["path"].text();

@@ -205,6 +205,10 @@ with patch.dict(os.environ, {s3.environment}), patch.dict(spark.sparkContext.env
         summary = cluster.replay(pipeline, f"{root}/archive/*.singer", code, output=f"{root}/lake")
         assert summary["records"]["written"] == written
     assert ids(f"{root}/lake/s", storage_options=s3.environment) == list(range(5))
+    with_another_key = code.replace(s3.environment["AWS_SECRET_ACCESS_KEY"], "wrong")
+    options = {"output": f"{root}/lake"}
+    failure = cluster.execute(with_another_key, pipeline=pipeline, inputs=f"{root}/archive/*.singer", options=options)
+    assert "SignatureDoesNotMatch" in failure["text"]
 
 
 def test_the_example_of_the_docs(cluster):
