@@ -14,7 +14,8 @@ endforeach()
 
 target_link_libraries(distributary_archive PRIVATE PkgConfig::isal PkgConfig::zstd)
 target_link_libraries(distributary_manage_schema PRIVATE OpenSSL::Crypto)
-target_link_libraries(distributary_postgres_output PRIVATE PostgreSQL::PostgreSQL)
+# Only the headers of libpq: it is loaded on first use.
+target_include_directories(distributary_postgres_output SYSTEM PRIVATE ${PostgreSQL_INCLUDE_DIRS})
 target_link_libraries(distributary_map PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::icu)
 
 add_subdirectory(delta/arrow)

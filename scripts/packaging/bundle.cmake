@@ -1,16 +1,17 @@
-# Copies into the wheel each shared library that `program`, `modules` and `curl` need, with its licence.
+# Copies into the wheel each shared library that `program`, `modules`, `curl` and `pq` need, with its licence.
 set(package ${CMAKE_INSTALL_PREFIX}/distributary)
 
 # Every machine with Python has the first kind, and keeps it patched. Arrow comes with pyarrow.
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${modules} LIBRARIES ${curl}
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${modules} LIBRARIES ${curl} ${pq}
   RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|ssl|crypto|z)\\.so"
                       "^lib(arrow|parquet)\\.so")
-# It is loaded on first use, by this name.
+# They are loaded on first use, by these names.
 cmake_path(REPLACE_FILENAME curl libcurl.so.4)
+cmake_path(REPLACE_FILENAME pq libpq.so.5)
 
 file(MAKE_DIRECTORY ${package}/licenses)
-foreach(library IN LISTS libraries curl)
+foreach(library IN LISTS libraries curl pq)
   cmake_path(GET library FILENAME name)
   file(REAL_PATH ${library} real)
   # A wheel cannot hold links.

@@ -28,5 +28,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is only opened at run time.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libcurl4, tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libcurl4, libpq5, tzdata")
 include(CPack)

@@ -9,5 +9,6 @@ install(CODE "
   set(program [[$<TARGET_FILE:distributary>]])
   set(modules [[$<TARGET_FILE:distributary_python>]] [[$<TARGET_FILE:distributary_parquet>]])
   set(curl [[$<TARGET_FILE:CURL::libcurl>]])
+  set(pq [[$<TARGET_FILE:PostgreSQL::PostgreSQL>]])
   set(patchelf [[${PATCHELF}]])")
 install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)

@@ -1,7 +1,6 @@
 #include "stages/postgres_output/connection.h"
 
 #include <fmt/core.h>
-#include <libpq-fe.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "engine/base/time_text.h"
+#include "stages/postgres_output/libpq.h"
 
 namespace distributary::postgres {
 namespace {
@@ -46,8 +46,8 @@ std::string identifier(std::string_view name) { return quoted(name, '"', "\""); 
 std::string literal(std::string_view text) { return 'E' + quoted(text, '\'', "'\\"); }
 
 std::optional<Problem> check_url(const std::string& url) {
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfoParse(url.c_str(), nullptr),
-                                                                             PQconninfoFree);
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
+      libpq().conninfo_parse(url.c_str(), nullptr), libpq().conninfo_free);
   bool valid = options != nullptr;
   // A password with @ or / in it is read as part of these, and libpq would print them.
   for (const PQconninfoOption* option = options.get(); valid && option->keyword != nullptr; ++option) {
@@ -63,14 +63,15 @@ std::optional<Problem> check_url(const std::string& url) {
       "write postgresql://USER@HOST:5432/DATABASE; put the password in PGPASSWORD, or percent-encode its punctuation"};
 }
 
-Result::Result(pg_result* result) : result_(result, PQclear) {}
-int Result::rows() const { return PQntuples(result_.get()); }
-uint64_t Result::rows_affected() const { return std::stoull(PQcmdTuples(result_.get())); }
+Result::Result(pg_result* result) : result_(result, libpq().clear) {}
+int Result::rows() const { return libpq().ntuples(result_.get()); }
+uint64_t Result::rows_affected() const { return std::stoull(libpq().cmd_tuples(result_.get())); }
 std::string_view Result::at(int row, int column) const {
-  return {PQgetvalue(result_.get(), row, column), static_cast<size_t>(PQgetlength(result_.get(), row, column))};
+  return {libpq().getvalue(result_.get(), row, column),
+          static_cast<size_t>(libpq().getlength(result_.get(), row, column))};
 }
 
-Connection::Connection(const std::string& url) : connection_(nullptr, PQfinish) {
+Connection::Connection(const std::string& url) : connection_(nullptr, libpq().finish) {
   // The URL overrides what stands before it. Without these a server that vanishes is waited for, for hours.
   const char* timeout = secure_getenv("PGCONNECT_TIMEOUT");
   const std::array<const char*, 8> keywords{
@@ -78,44 +79,44 @@ Connection::Connection(const std::string& url) : connection_(nullptr, PQfinish) 
       "fallback_application_name", "dbname",          "client_encoding",     nullptr};
   const std::array<const char*, 8> values{
       timeout != nullptr ? timeout : "15", "30", "10", "6", "distributary", url.c_str(), "UTF8", nullptr};
-  connection_.reset(PQconnectdbParams(keywords.data(), values.data(), 1));
-  if (PQstatus(connection_.get()) != CONNECTION_OK) {
-    throw ServerError({"cannot connect to PostgreSQL: " + on_one_line(PQerrorMessage(connection_.get())),
+  connection_.reset(libpq().connectdb_params(keywords.data(), values.data(), 1));
+  if (libpq().status(connection_.get()) != CONNECTION_OK) {
+    throw ServerError({"cannot connect to PostgreSQL: " + on_one_line(libpq().error_message(connection_.get())),
                        "check output.url, and the variables PGHOST, PGPORT, PGDATABASE, PGUSER and PGPASSWORD"},
                       "");
   }
-  PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
+  libpq().set_notice_processor(connection_.get(), [](void*, const char*) {}, nullptr);
 }
 
 Result Connection::checked(pg_result* result) const {
   Result owned(result);
-  const ExecStatusType status = PQresultStatus(result);
+  const ExecStatusType status = libpq().result_status(result);
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_COPY_IN) return owned;
-  const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  const char* state = libpq().result_error_field(result, PG_DIAG_SQLSTATE);
   // The details would quote the row.
-  const char* cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  const char* cause = libpq().result_error_field(result, PG_DIAG_MESSAGE_PRIMARY);
   const std::string code = state != nullptr ? state : "";
   throw ServerError({fmt::format("PostgreSQL{}: {}", subject_.empty() ? "" : ", " + subject_,
-                                 on_one_line(cause != nullptr ? cause : PQerrorMessage(connection_.get()))),
+                                 on_one_line(cause != nullptr ? cause : libpq().error_message(connection_.get()))),
                      remedy_for(code)},
                     code);
 }
 
-Result Connection::run(const std::string& sql) { return checked(PQexec(connection_.get(), sql.c_str())); }
+Result Connection::run(const std::string& sql) { return checked(libpq().exec(connection_.get(), sql.c_str())); }
 
 Result Connection::run_with(const std::string& sql, uint32_t parameter_type, const std::string& parameter) {
   const char* text = parameter.c_str();
-  return checked(PQexecParams(connection_.get(), sql.c_str(), 1, &parameter_type, &text, nullptr, nullptr, 1));
+  return checked(libpq().exec_params(connection_.get(), sql.c_str(), 1, &parameter_type, &text, nullptr, nullptr, 1));
 }
 
 void Connection::copy(std::string_view bytes) {
-  if (PQputCopyData(connection_.get(), bytes.data(), static_cast<int>(bytes.size())) != 1) checked(nullptr);
+  if (libpq().put_copy_data(connection_.get(), bytes.data(), static_cast<int>(bytes.size())) != 1) checked(nullptr);
 }
 
 void Connection::end_copy() {
-  if (PQputCopyEnd(connection_.get(), nullptr) != 1) checked(nullptr);
-  pg_result* outcome = PQgetResult(connection_.get());
-  PQclear(PQgetResult(connection_.get()));
+  if (libpq().put_copy_end(connection_.get(), nullptr) != 1) checked(nullptr);
+  pg_result* outcome = libpq().get_result(connection_.get());
+  libpq().clear(libpq().get_result(connection_.get()));
   checked(outcome);
 }
 

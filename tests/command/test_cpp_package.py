@@ -99,7 +99,7 @@ def test_the_deb(prefix, lake):
     assert lake.count("orders") == 3
 
     depends = set(re.findall(r"(?:^|, )([\w.+-]+)", text_of("dpkg-deb", "--field", deb, "Depends")))
-    assert {"libcurl4", "tzdata"} < depends
+    assert {"libcurl4", "libpq5", "tzdata"} < depends
     for binary in ("bin/distributary", "lib/libdistributary.so"):
         for library in re.findall(r"NEEDED.*\[(.*)\]", text_of("readelf", "-d", usr / binary)):
             owners = re.findall(r"^[^:]+", text_of("dpkg-query", "--search", f"*/{library}"), re.MULTILINE)

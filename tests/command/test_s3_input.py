@@ -144,7 +144,8 @@ def test_mistakes(s3, location, change, status, message):
     assert "hunter2" not in done.stderr
 
 
-def test_local_run_does_not_load_libcurl():
+def test_local_run_loads_neither_libcurl_nor_libpq():
     loaded = execute([PROGRAM, "discover"], stdin=archive(1), env={"LD_DEBUG": "files"}).stderr
     assert "libc.so" in loaded
     assert "libcurl" not in loaded
+    assert "libpq" not in loaded

@@ -120,7 +120,7 @@ def test_types_and_licences_come_along(venv):
     [package] = venv.glob("lib/*/site-packages/distributary")
     assert {"py.typed", "_native.pyi"} < set(os.listdir(package))
     bundled = set(os.listdir(package / "lib/distributary")) - {"libdistributary_parquet.so"}
-    assert "libcurl.so.4" in bundled
+    assert {"libcurl.so.4", "libpq.so.5"} <= set(bundled)
     assert {f"{name}.txt" for name in bundled} < set(os.listdir(package / "licenses"))
 
 
