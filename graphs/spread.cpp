@@ -8,6 +8,7 @@
 #include "engine/flow/replay.h"
 #include "engine/json/settings_json.h"
 #include "engine/spread/wire.h"
+#include "engine/stage/count_ledger.h"
 #include "engine/storage/s3_client.h"
 #include "graphs/definition.h"
 #include "graphs/job_builder.h"

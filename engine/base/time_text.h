@@ -1,6 +1,7 @@
 // Takes the pieces of a time off the front of a text.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -51,15 +52,20 @@ inline std::optional<int64_t> take_number(std::string_view& text, size_t most_di
 
 // The digits after a decimal point, in billionths. Digits past the ninth are dropped.
 inline std::optional<int64_t> take_fraction(std::string_view& text, size_t most_digits) {
-  static constexpr std::array<int64_t, 9> weights{100'000'000, 10'000'000, 1'000'000, 100'000, 10'000,
-                                                  1'000,       100,        10,        1};
-  int64_t billionths = 0;
+  static constexpr std::array<int64_t, 10> scales{1'000'000'000, 100'000'000, 10'000'000, 1'000'000, 100'000,
+                                                  10'000,        1'000,       100,        10,        1};
+  const size_t available = std::min(most_digits, text.size());
+  int64_t value = 0;
   size_t count = 0;
-  for (; count < most_digits && count < text.size() && is_ascii_digit(text[count]); ++count) {
-    if (count < weights.size()) billionths += (text[count] - '0') * weights[count];
+  for (const size_t kept = std::min<size_t>(available, 9); count != kept && is_ascii_digit(text[count]); ++count)
+    value = 10 * value + (text[count] - '0');
+  if (count == 0) return std::nullopt;
+  value *= scales[count];
+  if (count == 9) {
+    while (count != available && is_ascii_digit(text[count])) ++count;
   }
   text.remove_prefix(count);
-  return count == 0 ? std::nullopt : std::optional(billionths);
+  return value;
 }
 
 }  // namespace distributary

@@ -68,6 +68,11 @@ char32_t to_lower(char32_t code_point) { return static_cast<char32_t>(u_tolower(
 
 std::string to_lower(std::string_view text) {
   std::string lower;
+  if (is_ascii(text)) {
+    lower.resize(text.size());
+    std::ranges::transform(text, lower.begin(), to_ascii_lower);
+    return lower;
+  }
   while (!text.empty()) append_code_point(lower, to_lower(take_code_point(text)));
   return lower;
 }

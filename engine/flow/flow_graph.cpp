@@ -3,6 +3,7 @@
 #include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for_each.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
@@ -182,6 +183,11 @@ void FlowGraph::run() {
   tbb::task_arena(static_cast<int>(std::min(thread_count_, tbb::global_control::active_value(limit)))).execute([this] {
     while (Round(*this).run()) {
     }
+    // With thousands of streams, taking a worker down is too slow to do one after another.
+    tbb::parallel_for_each(threads_, [this](Thread& thread) {
+      const Activity task(profiler_, "plan new streams and schemas", Activity::Pace::parallel);
+      thread.worker.reset();
+    });
   });
 }
 

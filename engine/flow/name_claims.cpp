@@ -9,7 +9,8 @@
 namespace distributary {
 namespace {
 
-std::string provenance(const Stream& stream) {
+template <class Named>
+std::string provenance(const Named& stream) {
   std::string text;
   for (const Origin* origin = stream.origin.get(); origin != nullptr; origin = origin->previous.get()) {
     text += origin->deriver->describe(*origin) + " in ";
@@ -20,14 +21,13 @@ std::string provenance(const Stream& stream) {
 }  // namespace
 
 void NameClaims::claim(const Stream& stream) {
-  const auto [claimed, is_new] =
-      by_lower_name_.try_emplace(to_lower(stream.name), Stream{stream.name, nullptr, stream.source, "", stream.origin});
-  const Stream& first = claimed->second;
+  const Claim claim{text_.copy(stream.name), text_.copy(stream.source), stream.origin};
+  const auto [first, is_new] = by_lower_name_.try_emplace(to_lower(stream.name), claim);
   if (!first.origin && !stream.origin) {
     // Names that the input or the user chose may differ in case alone.
-    const auto [same, is_free] = underived_.try_emplace(stream.name, stream.source);
+    const auto [same, is_free] = underived_.try_emplace(stream.name, claim.source);
     if (is_free) return;
-    throw Error::configuration({fmt::format("the streams {} and {} would both be named {}", quote(same->second),
+    throw Error::configuration({fmt::format("the streams {} and {} would both be named {}", quote(same),
                                             quote(stream.source), quote(stream.name)),
                                 "give each its own name"});
   }

@@ -1,9 +1,10 @@
 // Keeps streams from sharing a name by accident. A derived one may not even in another case: targets would merge them.
 #pragma once
 
-#include <string>
-#include <unordered_map>
+#include <memory>
+#include <string_view>
 
+#include "engine/base/name_map.h"
 #include "engine/stage/stream.h"
 
 namespace distributary {
@@ -14,8 +15,15 @@ class NameClaims {
   void claim(const Stream& stream);
 
  private:
-  std::unordered_map<std::string, Stream> by_lower_name_;
-  std::unordered_map<std::string, std::string> underived_;  // From name to source.
+  struct Claim {
+    std::string_view name;
+    std::string_view source;
+    std::shared_ptr<const Origin> origin;
+  };
+
+  Arena text_;
+  NameMap<Claim> by_lower_name_;
+  NameMap<std::string_view> underived_;  // From name to source.
 };
 
 }  // namespace distributary

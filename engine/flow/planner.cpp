@@ -42,12 +42,14 @@ Route Planner::plan(Stream stream, size_t first_stage) {
   const Activity activity("plan new streams and schemas");
   if (stream.schema->knowledge() == Schema::Knowledge::inferred) weigh(stream.name, *stream.schema);
   Chain chain;
+  chain.steps.reserve(state_.scopes.size());
   for (size_t stage = first_stage; stage < state_.scopes.size(); ++stage) {
     if (!state_.scopes[stage].covers(stream.name, stream.rider)) continue;
-    Segment next = segment(stage, stream);
+    Segment unshared;
+    const Segment& next = segment(stage, stream, unshared);
     chain.steps.insert(chain.steps.end(), next.steps.begin(), next.steps.end());
     if (!next.schema) return {*chains_.insert(std::move(chain)).first, streams_->emplace_back(std::move(stream)), {}};
-    stream.schema = std::move(next.schema);
+    stream.schema = next.schema;
   }
   if (stream.schema->traits().keys_must_be_declared) check_keys(stream);
   Step*& sink = sink_steps_[stream.schema->fingerprint()];
@@ -58,11 +60,11 @@ Route Planner::plan(Stream stream, size_t first_stage) {
   return {*chains_.insert(std::move(chain)).first, streams_->emplace_back(std::move(stream)), label};
 }
 
-Planner::Segment Planner::segment(size_t stage, const Stream& stream) {
+const Planner::Segment& Planner::segment(size_t stage, const Stream& stream, Segment& segment) {
   const std::pair key(stage, stream.schema->fingerprint());
   if (const auto known = segments_.find(key); known != segments_.end()) return known->second;
 
-  Segment segment{{}, stream.schema};
+  segment.schema = stream.schema;
   if (StageScope& scope = state_.scopes[stage]; !scope.passes_over(*stream.schema)) {
     Bound bound = scope.stage().bind({scope.stage().deriver(), stream, fields_, shared_[stage],
                                       [this](const std::string& name) { return &last_writers_[name]; },

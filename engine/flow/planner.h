@@ -42,7 +42,8 @@ class Planner {
     SchemaPtr schema;  // Null when the last step reroutes.
   };
 
-  Segment segment(size_t stage, const Stream& stream);
+  // Returns a known segment, or else builds `segment`.
+  const Segment& segment(size_t stage, const Stream& stream, Segment& segment);
   // The sink comes after the last stage.
   Step* keep(std::unique_ptr<Step> step, size_t stage);
 

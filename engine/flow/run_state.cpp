@@ -10,15 +10,6 @@ const SchemaPtr& SchemaLedger::lost() {
   return marker;
 }
 
-bool SchemaLedger::guessed_right(const Entry& entry, const SchemaPtr& truth) const {
-  if (!entry.relied_on || entry.assumed == truth) return true;
-  return entry.assumed && truth && entry.assumed->fingerprint() == truth->fingerprint();
-}
-
-SchemaPtr SchemaLedger::advance(const SchemaPtr& truth, const Entry& entry) const {
-  return entry.replaced ? entry.current : truth;
-}
-
 RunState::RunState(const Job& the_job) : job(the_job) {
   for (const PlacedStage& stage : job.stages) scopes.emplace_back(stage);
 }

@@ -6,19 +6,20 @@
 #include "engine/flow/job.h"
 #include "engine/flow/sent_schemas.h"
 #include "engine/flow/stage_scope.h"
-#include "engine/stage/ledger.h"
+#include "engine/stage/stream_ledger.h"
 
 namespace distributary {
 
 // The SCHEMA in force for each stream of the input.
-class SchemaLedger final : public StreamLedger<SchemaPtr> {
+class SchemaLedger final : public StreamLedger<Schema> {
  public:
   // Stands for a SCHEMA whose line was rejected.
   static const SchemaPtr& lost();
 
  private:
-  [[nodiscard]] bool guessed_right(const Entry& entry, const SchemaPtr& truth) const override;
-  [[nodiscard]] SchemaPtr advance(const SchemaPtr& truth, const Entry& entry) const override;
+  [[nodiscard]] bool same(const Schema& left, const Schema& right) const override {
+    return left.fingerprint() == right.fingerprint();
+  }
 };
 
 struct RunState {

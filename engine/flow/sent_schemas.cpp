@@ -1,18 +1,17 @@
 #include "engine/flow/sent_schemas.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "engine/json/strings.h"
 
 namespace distributary {
 
 uint32_t SentSchemas::id_of(const Stream& stream) {
-  std::string identity = quote(stream.name) + stream.identity;
+  const std::string identity = quote(stream.name) + stream.identity;
   const std::lock_guard lock(mutex_);
-  const auto [id, is_new] = ids_.try_emplace(std::move(identity), static_cast<uint32_t>(ids_.size()));
+  const auto [id, is_new] = ids_.try_emplace(identity, static_cast<uint32_t>(ids_.size()));
   if (is_new) sent_.emplace_back(0U);
-  return id->second;
+  return id;
 }
 
 void SentSchemas::note_sent(const Stream& stream) {

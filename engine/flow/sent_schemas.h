@@ -11,9 +11,8 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
-#include <string>
-#include <unordered_map>
 
+#include "engine/base/name_map.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/stream.h"
 
@@ -35,7 +34,7 @@ class SentSchemas {
 
  private:
   std::mutex mutex_;
-  std::unordered_map<std::string, uint32_t> ids_;
+  NameMap<uint32_t> ids_;
   tbb::concurrent_vector<std::atomic<uint64_t>> sent_;  // Value fingerprints, which are never zero.
   std::atomic<uint64_t> replacements_ = 0;
 };

@@ -172,8 +172,7 @@ void Worker::on_schema(const InputStream& stream, std::string_view text) {
     schema = Schema::declared(tree_of(text));
     planner_.weigh(stream.name, *schema);
   }
-  const SchemaLedger::Entry& entry = state_.schemas.entry(record_.chunk->notes, stream.name);
-  const bool is_repeat = entry.replaced && entry.current == schema;
+  const bool is_repeat = routes_of(stream).schema.has_set(record_, schema);
   if (!is_repeat) replace_schema(stream, schema);
   if (failed()) return;
   route_of(stream)->declare(record_);  // Even a repeat matters if another stream has written under the same name since.
@@ -231,41 +230,50 @@ void Worker::pass_on(const Message& message, std::string_view text) {
 }
 
 inline Route* Worker::route_of(const InputStream& stream) {
-  if (stream.index < routes_.size() && routes_[stream.index].pass == pass_) [[likely]]
-    return routes_[stream.index].current;
+  if (stream.index < shortcuts_.size() && shortcuts_[stream.index].pass == pass_) [[likely]]
+    return shortcuts_[stream.index].route;
   return find_route(stream);
 }
 
-Route* Worker::find_route(const InputStream& stream) {
-  SchemaLedger::Entry& entry = state_.schemas.entry(record_.chunk->notes, stream.name);
-  entry.relied_on = entry.relied_on || !entry.replaced;
-  if (failed()) return nullptr;
-  if (stream.index >= routes_.size()) routes_.resize(stream.index + 1);
-  Routes& routes = routes_[stream.index];
-  routes.current = nullptr;
-  if (const SchemaPtr& schema = entry.current ? entry.current : state_.job.missing_schema;
-      schema && schema != SchemaLedger::lost()) {
-    std::unique_ptr<Route>& route = routes.by_schema[schema->fingerprint()];
-    if (!route) {
-      planner_.weigh(stream.name, *schema);
-      route = std::make_unique<Route>(planner_.plan({stream.name, schema, stream.name, quote(stream.name)}));
-    }
-    routes.current = route.get();
+Worker::Routes& Worker::routes_of(const InputStream& stream) {
+  if (stream.index >= routes_.size()) {
+    routes_.resize(stream.index + 1);
+    shortcuts_.resize(stream.index + 1);
   }
-  routes.pass = pass_;
+  std::unique_ptr<Routes>& routes = routes_[stream.index];
+  if (!routes) routes = std::make_unique<Routes>(Routes{{state_.schemas, stream.name}});
+  return *routes;
+}
+
+Route* Worker::find_route(const InputStream& stream) {
+  Routes& routes = routes_of(stream);
+  const SchemaPtr& declared = routes.schema.get(record_);
+  if (failed()) return nullptr;
+  if (const SchemaPtr& schema = declared ? declared : state_.job.missing_schema; schema != routes.current_schema) {
+    routes.current = schema && schema != SchemaLedger::lost() ? &route_under(schema, stream, routes) : nullptr;
+    routes.current_schema = schema;
+  }
+  shortcuts_[stream.index] = {routes.current, pass_};
   return routes.current;
 }
 
-void Worker::replace_schema(const InputStream& stream, SchemaPtr schema) {
-  SchemaLedger::Entry& entry = state_.schemas.entry(record_.chunk->notes, stream.name);
-  entry.current = std::move(schema);
-  entry.replaced = true;
-  if (stream.index < routes_.size()) routes_[stream.index].pass = 0;
-  ++record_.epoch;
+Route& Worker::route_under(const SchemaPtr& schema, const InputStream& stream, Routes& routes) {
+  if (const auto known = routes.by_schema.find(schema->fingerprint()); known != routes.by_schema.end())
+    return known->second;
+  planner_.weigh(stream.name, *schema);
+  reader_.expect_schema(stream, *schema);
+  const Route route = planner_.plan({stream.name, schema, stream.name, quote(stream.name)});
+  return routes.by_schema.emplace(schema->fingerprint(), route).first->second;
 }
 
-Problem Worker::explain_missing_schema(const InputStream& stream, MessageType type) const {
-  if (state_.schemas.entry(record_.chunk->notes, stream.name).current == SchemaLedger::lost()) {
+void Worker::replace_schema(const InputStream& stream, SchemaPtr schema) {
+  ++record_.epoch;
+  routes_of(stream).schema.set(record_, std::move(schema));
+  shortcuts_[stream.index].pass = 0;
+}
+
+Problem Worker::explain_missing_schema(const InputStream& stream, MessageType type) {
+  if (routes_of(stream).schema.get(record_) == SchemaLedger::lost()) {
     return {fmt::format("the SCHEMA of stream {} is unknown, as an earlier line that may have changed it was rejected",
                         quote(stream.name)),
             "repair that line, and replay it with the records that followed"};

@@ -27,10 +27,17 @@ class Worker {
   [[nodiscard]] bool overgrown() const { return planner_.overgrown(); }
 
  private:
+  // The routes of one stream of the input.
   struct Routes {
+    SchemaLedger::Cursor schema;
+    SchemaPtr current_schema = nullptr;
     Route* current = nullptr;
-    uint64_t pass = 0;  // The pass in which `current` was found.
-    std::unordered_map<uint64_t, std::unique_ptr<Route>> by_schema;
+    std::unordered_map<uint64_t, Route> by_schema = {};
+  };
+
+  struct Shortcut {
+    Route* route = nullptr;
+    uint64_t pass = 0;  // In which it was found.
   };
 
   // Each returns where to go on from.
@@ -48,9 +55,11 @@ class Worker {
   void pass_on(const Message& message, std::string_view text);
 
   Route* route_of(const InputStream& stream);
+  Routes& routes_of(const InputStream& stream);
   Route* find_route(const InputStream& stream);
+  Route& route_under(const SchemaPtr& schema, const InputStream& stream, Routes& routes);
   void replace_schema(const InputStream& stream, SchemaPtr schema);
-  [[nodiscard]] Problem explain_missing_schema(const InputStream& stream, MessageType type) const;
+  [[nodiscard]] Problem explain_missing_schema(const InputStream& stream, MessageType type);
 
   [[gnu::cold]] void reject_damaged(Problem problem, std::string_view text, MessageType type);
   [[gnu::cold]] void reject_message(Problem problem, std::string_view text, const InputStream& stream);
@@ -64,7 +73,8 @@ class Worker {
   Record record_;
   uint64_t pass_ = 0;
   uint64_t non_finite_counted_ = 0;
-  std::vector<Routes> routes_;                       // By InputStream::index.
+  std::vector<std::unique_ptr<Routes>> routes_;      // By InputStream::index.
+  std::vector<Shortcut> shortcuts_;                  // The same, and small enough to stay in the cache.
   std::unordered_map<uint64_t, SchemaPtr> schemas_;  // By the hash of their message.
   const InputStream* bare_stream_ = nullptr;         // Set when the lines are records with no message around them.
   Buffer bare_envelope_;

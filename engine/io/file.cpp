@@ -2,10 +2,13 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <filesystem>
 #include <utility>
 
@@ -100,6 +103,19 @@ std::string File::read_all(size_t max_bytes) const {
 void File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     bytes.remove_prefix(transfer(*this, POLLOUT, [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+  }
+}
+
+void File::write(std::span<const std::string_view> pieces) const {
+  std::array<iovec, IOV_MAX> parts;
+  while (!pieces.empty()) {
+    const size_t count = std::min(pieces.size(), parts.size());
+    for (size_t at = 0; at < count; ++at) parts[at] = {const_cast<char*>(pieces[at].data()), pieces[at].size()};
+    size_t done = transfer(*this, POLLOUT, [&] { return writev(descriptor_, parts.data(), static_cast<int>(count)); });
+    for (; !pieces.empty() && done >= pieces[0].size(); pieces = pieces.subspan(1)) done -= pieces[0].size();
+    if (done == 0) continue;
+    write(pieces[0].substr(done));
+    pieces = pieces.subspan(1);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -35,6 +36,7 @@ class File {
   size_t read_at(uint64_t offset, char* into, size_t count) const;
   [[nodiscard]] std::string read_all(size_t max_bytes = SIZE_MAX) const;
   void write(std::string_view bytes) const;
+  void write(std::span<const std::string_view> pieces) const;
   void sync() const;
   // Lets a pipe hold more, so that the two programs wake each other less often.
   void widen_pipe() const;

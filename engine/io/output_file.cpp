@@ -58,10 +58,10 @@ File OutputFile::open(const std::string& path) {
   return file;
 }
 
-void OutputFile::write(std::string_view bytes) {
+void OutputFile::write(std::span<const std::string_view> pieces) {
   constexpr size_t worth_writing_back = size_t{8} << 20;
-  file_.write(bytes);
-  bytes_held_back_ += bytes.size();
+  file_.write(pieces);
+  for (const std::string_view piece : pieces) bytes_held_back_ += piece.size();
   if (hidden_path_.empty() || bytes_held_back_ < worth_writing_back) return;
   bytes_held_back_ = 0;
   sync_file_range(file_.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);

@@ -2,6 +2,7 @@
 // Stdout, pipes and devices cannot be renamed over, so they are written directly.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "engine/io/file.h"
@@ -18,7 +19,7 @@ class OutputFile {
 
   [[nodiscard]] const File& file() const { return file_; }
   // Lets the disk start on a large file early, so that commit() has little to wait for.
-  void write(std::string_view bytes);
+  void write(std::span<const std::string_view> pieces);
   void commit();
 
  private:

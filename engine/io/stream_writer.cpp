@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <zstd.h>
 
+#include <array>
 #include <cstring>
 #include <memory>
 #include <stdexcept>
@@ -51,30 +52,35 @@ StreamWriter::StreamWriter(const std::string& path) {
   const std::string lower = to_lower(path);
   if (lower.ends_with(".gz")) compress_ = compress_gzip;
   if (lower.ends_with(".zst")) compress_ = compress_zstd;
-  OutputFile& output = output_.emplace(path);
-  output.file().widen_pipe();
-  send_ = [&output](std::string_view bytes) { output.write(bytes); };
+  output_ = std::make_unique<OutputFile>(path);
+  output_->file().widen_pipe();
 }
 
-void StreamWriter::write(std::string_view bytes) {
-  constexpr size_t worth_a_system_call = size_t{32} << 10;
-  if (compress_ != nullptr) {
-    pending_.append(bytes);
-    const auto threads = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
-    if (pending_.size() >= 4 * threads * block_bytes) compress_pending(false);
-  } else if (bytes.size() < worth_a_system_call) {
-    pending_.append(bytes);
-    if (pending_.size() >= block_bytes) flush();
-  } else {
-    flush();
-    send_(bytes);
-  }
+void StreamWriter::lend(std::string_view bytes) {
+  if (bytes.empty()) return;
+  pieces_.push_back(bytes);
+  piece_bytes_ += bytes.size();
+  if (piece_bytes_ >= block_bytes && bytes.back() == '\n') flush();
 }
 
 void StreamWriter::flush() {
-  if (compress_ != nullptr || pending_.size() == 0) return;
-  send_(pending_.view());
-  pending_.clear();
+  if (pieces_.empty()) return;
+  if (output_ && compress_ == nullptr) {
+    output_->write(pieces_);
+  } else if (receiver_ && pieces_.size() == 1) {
+    receiver_(pieces_[0]);
+  } else {
+    for (const std::string_view piece : pieces_) pending_.append(piece);
+  }
+  pieces_.clear();
+  piece_bytes_ = 0;
+  copies_.clear();
+  if (receiver_ && pending_.size() != 0) {
+    receiver_(pending_.view());
+    pending_.clear();
+  }
+  const auto threads = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
+  if (pending_.size() >= 4 * threads * block_bytes) compress_pending(false);
 }
 
 void StreamWriter::compress_pending(bool to_the_end) {
@@ -90,15 +96,15 @@ void StreamWriter::compress_pending(bool to_the_end) {
       compress_(pending_.view().substr(block * block_bytes, block_bytes), blocks_[block]);
     });
   });
-  for (const Buffer& block : blocks_) send_(block.view());
+  for (const Buffer& block : blocks_) output_->write(std::array{block.view()});
   const size_t rest = to_the_end ? 0 : pending_.size() % block_bytes;
   std::memmove(pending_.data(), pending_.end() - rest, rest);
   pending_.end_at(pending_.data() + rest);
 }
 
 void StreamWriter::commit() {
-  if (compress_ != nullptr) compress_pending(true);
   flush();
+  if (compress_ != nullptr) compress_pending(true);
   if (output_) output_->commit();
 }
 

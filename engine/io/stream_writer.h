@@ -5,12 +5,13 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "engine/base/arena.h"
 #include "engine/base/buffer.h"
 #include "engine/io/output_file.h"
 
@@ -21,12 +22,14 @@ class StreamWriter {
   using Receiver = std::function<void(std::string_view)>;
 
   explicit StreamWriter(const std::string& path);
-  // What one write() brought is never cut.
-  explicit StreamWriter(Receiver receiver) : send_(std::move(receiver)) {}
+  // It is given whole lines.
+  explicit StreamWriter(Receiver receiver) : receiver_(std::move(receiver)) {}
   StreamWriter(const StreamWriter&) = delete;
   StreamWriter& operator=(const StreamWriter&) = delete;
 
-  void write(std::string_view bytes);
+  void write(std::string_view bytes) { lend(copies_.copy(bytes)); }
+  // Writes without copying. The bytes must last until the next flush().
+  void lend(std::string_view bytes);
   // Passes on all that was written, unless it waits for its block to fill.
   void flush();
   void commit();
@@ -36,10 +39,13 @@ class StreamWriter {
 
   void compress_pending(bool to_the_end);
 
-  std::optional<OutputFile> output_;
-  Receiver send_;
+  std::unique_ptr<OutputFile> output_;
+  Receiver receiver_;
   Compress compress_ = nullptr;
-  Buffer pending_;
+  std::vector<std::string_view> pieces_;
+  size_t piece_bytes_ = 0;
+  Arena copies_;
+  Buffer pending_;  // The pieces joined, for what cannot take them apart.
   std::vector<Buffer> blocks_;
 };
 

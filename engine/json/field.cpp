@@ -6,8 +6,7 @@
 namespace distributary {
 
 Field* FieldTable::add(Field* parent) {
-  Field& field = fields_.emplace_back();
-  ++size_;
+  Field& field = *fields_.emplace_back(storage_.create(Field(), {}));
   field.next = field.first = &unexpected_;
   field.parent = parent;
   field.depth = parent == nullptr ? 0 : parent->depth + 1;
@@ -21,6 +20,7 @@ Field* FieldTable::member(Field* parent, std::string_view name) {
   if (field != nullptr) return field;
   field = add(parent);
   field->name_hash = name_hash;
+  field->has_plain_name = is_plain(name);
   field->label = text_.copy(',' + quote(name) + ':');
   field->name = field->label.size() == name.size() + 4 ? field->label.substr(2, name.size()) : text_.copy(name);
   index_.insert(hash, field);

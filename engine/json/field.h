@@ -9,19 +9,19 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <string_view>
+#include <vector>
 
 #include "engine/base/arena.h"
 #include "engine/base/hash_index.h"
-#include "engine/json/vector16.h"
+#include "engine/json/vector32.h"
 
 namespace distributary {
 
 struct alignas(64) Field {
   // What the scanner saw last time, and so expects next time.
   std::array<char, 32> lead{};  // The input between the `{` or `,` before this member and its value.
-  uint32_t lead_bits = ~0U;     // All zero bytes never match valid JSON, so a new Field expects nothing.
+  uint32_t past_lead = 0;       // Bits for the bytes to ignore. Zeros never match JSON, so a new Field expects nothing.
   uint32_t lead_size = 0;
   Field* next = nullptr;
   Field* first = nullptr;
@@ -40,12 +40,16 @@ struct alignas(64) Field {
   Field* parent = nullptr;  // Null for a root.
   Field* items = nullptr;   // Stands for every element, when the value is an array.
   uint32_t depth = 0;
+  bool has_plain_name = false;  // See is_plain().
 
   // The FieldMap before the last, and its entry.
   const void* older_memo_owner = nullptr;
   void* older_memo = nullptr;
 
-  [[nodiscard]] bool leads(const char* text) const { return (~equal_bits32(lead.data(), text) & lead_bits) == 0; }
+  template <class Vectors = PortableVectors>
+  [[nodiscard, gnu::always_inline]] bool leads(const char* text) const {
+    return (Vectors::equal_bits(lead.data(), text) | past_lead) == ~0U;
+  }
 };
 
 class FieldTable {
@@ -59,18 +63,33 @@ class FieldTable {
   Field* member(Field* parent, std::string_view name);
   Field* items(Field* parent) { return parent->items != nullptr ? parent->items : parent->items = add(parent); }
 
-  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] size_t size() const { return fields_.size(); }
   // In the order in which they were met.
-  [[nodiscard]] const Field& operator[](size_t index) const { return fields_[index]; }
+  [[nodiscard]] const Field& operator[](size_t index) const { return *fields_[index]; }
 
  private:
-  Field* add(Field* parent);
+  [[gnu::noinline]] Field* add(Field* parent);
 
   Field unexpected_;  // Where `next` and `first` point until the scanner knows better.
-  std::deque<Field> fields_;
-  size_t size_ = 0;  // A deque takes long to tell its own.
+  std::vector<Field*> fields_;
   HashIndex<Field> index_;
+  Arena storage_;  // A record's Fields lie together, in the order in which the scanner wants them.
   Arena text_;
+};
+
+// Tells whether a worker has ever met a Field of some rare sort. Until it has, no row need be searched for one.
+class FieldSentry {
+ public:
+  template <class IsOfSort>
+  bool has_met(const FieldTable& fields, const IsOfSort& is_of_sort) {
+    for (; looked_at_ != fields.size(); ++looked_at_) [[unlikely]]
+      met_ = met_ || is_of_sort(fields[looked_at_]);
+    return met_;
+  }
+
+ private:
+  size_t looked_at_ = 0;
+  bool met_ = false;
 };
 
 }  // namespace distributary

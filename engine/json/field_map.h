@@ -24,6 +24,11 @@ class FieldMap {
     return *static_cast<Entry*>(field->memo);
   }
 
+  template <class Change>
+  void change_all(const Change& change) {
+    for (auto& [field, entry] : entries_) change(entry);
+  }
+
  private:
   template <class Make>
   [[gnu::noinline]] void remember(Field* field, const Make& make) {

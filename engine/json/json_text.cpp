@@ -13,7 +13,8 @@
 namespace distributary {
 namespace {
 
-constexpr size_t most_growth = 7;  // Of DEL, which becomes \\u007f.
+constexpr size_t block = 32;
+constexpr ptrdiff_t room_for_a_member = 4 * block;  // If its name and value are short.
 
 // Each backslash and quote is written escaped once more, because the text itself stands in a string.
 char* write_unit(char32_t unit, char* at) {
@@ -42,7 +43,7 @@ char* write_unit(char32_t unit, char* at) {
 [[gnu::noinline]] char* write_rest(std::string_view text, char* at, Buffer& out) {
   while (!text.empty()) {
     out.end_at(at);
-    at = out.reserve(32 + 2 * most_growth);
+    at = out.reserve(room_for_a_member);
     if (text[0] != '\\' && static_cast<unsigned char>(text[0]) <= '~') {
       copy_plain(text, at);
       continue;
@@ -54,53 +55,88 @@ char* write_unit(char32_t unit, char* at) {
   return at;
 }
 
+[[gnu::always_inline]] inline char* write_word(std::string_view word, char* at) {
+  std::memcpy(at, word.data(), word.size());
+  return at + word.size();
+}
+
+// Copies padded text of at most `block` bytes.
+[[gnu::always_inline]] inline char* write_short(std::string_view text, char* at) {
+  std::memcpy(at, text.data(), block);
+  return at + text.size();
+}
+
 // `inside` is what stands between the quotes of a padded JSON string.
-[[gnu::always_inline]] inline char* write_string(std::string_view inside, char* at, Buffer& out) {
-  at = std::copy_n(R"(\")", 2, at);
-  copy_plain(inside, at);
-  if (!inside.empty()) at = write_rest(inside, at, out);
-  return std::copy_n(R"(\")", 2, at);
+[[gnu::always_inline]] inline char* write_string(std::string_view inside, bool is_plain, char* at, Buffer& out) {
+  at = write_word(R"(\")", at);
+  if (is_plain && inside.size() <= block) [[likely]] {
+    at = write_short(inside, at);
+  } else {
+    at = write_rest(inside, at, out);
+  }
+  return write_word(R"(\")", at);
 }
 
-[[gnu::noinline]] void write_number(const Cell& number, Buffer& out) {
-  const std::string_view digits = number.json().substr(number.text[0] == '-' ? 1 : 0);
-  const bool spelled_so =
-      number.escaped || (!digits.starts_with("0.000000") && std::ranges::none_of(digits, is_ascii_letter));
-  const std::optional<Decimal> decimal = spelled_so ? std::nullopt : Decimal::parse(number.json());
-  decimal ? out.append(decimal->text()) : out.append_padded(number.json());
+// Whether the first `block` bytes are ASCII that stands for itself, given that none is a backslash.
+[[gnu::always_inline]] inline bool starts_printable(std::string_view text) {
+  const uint64_t printable = bits_of32(text.data(), [](Vector16 bytes) { return signed_above(bytes + 1, 0); });
+  return static_cast<size_t>(std::countr_zero(~printable)) >= text.size();
 }
 
+[[gnu::noinline]] char* write_number(const Cell& number, char* at, Buffer& out) {
+  out.end_at(at);
+  const std::string_view json = number.json().substr(number.json() == "-0" && number.kind == Kind::integer ? 1 : 0);
+  const std::string_view digits = json.substr(json[0] == '-' ? 1 : 0);
+  const bool spelled_so = number.kind != Kind::number || number.escaped ||
+                          (!digits.starts_with("0.000000") && std::ranges::none_of(digits, is_ascii_letter));
+  const std::optional<Decimal> decimal = spelled_so ? std::nullopt : Decimal::parse(json);
+  decimal ? out.append(decimal->text()) : out.append_padded(json);
+  return out.end();
+}
+
+// A quick test that most numbers pass, and all booleans and nulls.
+[[gnu::always_inline]] inline bool keeps_its_spelling(const Cell& value) {
+  if (value.size > 16 || std::memcmp(value.text, "-0", 2) == 0) return false;
+  if (value.kind != Kind::number) return true;
+  const uint32_t letters = bits_of(signed_above(load16(value.text), '9'));
+  return (letters & ((1U << value.size) - 1)) == 0 && std::memcmp(value.text, "0.000000", 8) != 0;
+}
+
+template <bool is_object>
 char* write_container(const Cell& container, char* at, Buffer& out);
 
 // All these write from `at`, which `out` is told of when it must make room. What follows a value fits in its padding.
 [[gnu::always_inline]] inline char* write_value(const Cell& value, char* at, Buffer& out) {
-  if (value.kind == Kind::string) return write_string({value.text + 1, value.size - 2}, at, out);
-  if (is_container(value.kind)) return write_container(value, at, out);
-  out.end_at(at);
-  value.kind == Kind::number ? write_number(value, out)
-                             : out.append_padded(value.json().substr(value.json() == "-0" ? 1 : 0));
-  return out.end();
+  if (value.kind == Kind::string) {
+    const std::string_view inside(value.text + 1, value.size - 2);
+    return write_string(inside, !value.escaped && starts_printable(inside), at, out);
+  }
+  if (is_container(value.kind))
+    return value.kind == Kind::object ? write_container<true>(value, at, out) : write_container<false>(value, at, out);
+  return keeps_its_spelling(value) ? write_short(value.json(), at) : write_number(value, at, out);
 }
 
+[[gnu::always_inline]] inline char* make_room(char* at, Buffer& out) {
+  if (out.limit() - at >= room_for_a_member) [[likely]]
+    return at;
+  out.end_at(at);
+  return out.reserve(room_for_a_member);
+}
+
+template <bool is_object>
 char* write_container(const Cell& container, char* at, Buffer& out) {
-  const auto make_room = [&] {
-    out.end_at(at);
-    at = out.reserve(2 * padding);
-  };
-  const bool is_object = container.kind == Kind::object;
   *at++ = is_object ? '{' : '[';
   for (const Cell& child : Children(container)) {
-    make_room();
+    at = make_room(at, out);
     if (is_object) {
-      const std::string_view label = child.field->label;
-      at = write_string({label.data() + 2, label.size() - 4}, at, out);
+      const Field& field = *child.field;
+      at = write_string({field.label.data() + 2, field.label.size() - 4}, field.has_plain_name, at, out);
       *at++ = ':';
     }
     at = write_value(child, at, out);
     *at++ = ',';
   }
-  at -= container.extent > 1 ? 1 : 0;
-  make_room();
+  at = make_room(at - (container.extent > 1 ? 1 : 0), out);
   *at++ = is_object ? '}' : ']';
   return at;
 }
@@ -108,7 +144,7 @@ char* write_container(const Cell& container, char* at, Buffer& out) {
 }  // namespace
 
 void write_as_json_text(const Cell& value, Buffer& out) {
-  char* at = out.reserve(2 * padding);
+  char* at = out.reserve(room_for_a_member);
   *at++ = '"';
   at = write_value(value, at, out);
   *at++ = '"';

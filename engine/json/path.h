@@ -19,40 +19,38 @@ using Path = std::vector<std::string>;
 // Looks for one path in row after row. It belongs to one worker.
 class FieldFinder {
  public:
+  // An empty path finds the whole row.
   explicit FieldFinder(const Path& path);
 
   // Null when the path is absent, or leads through something that is not an object.
   Cell* find(const Row& row) {
-    Cell* cell = row.begin();
-    for (Step& step : steps_) {
-      if (cell->kind != Kind::object) return nullptr;
-      cell = step.find_in(cell);
-      if (cell == nullptr) return nullptr;
-    }
-    return cell;
+    if (row.root().kind != Kind::object) return nullptr;
+    Cell* cell = first_.find_in(row.begin());
+    return further_.empty() ? cell : find_further(cell);
   }
 
  private:
   struct Step {
-    std::string name;
-    uint64_t hash;
-    uint32_t depth;
-    const Field* last_found = nullptr;
+    Step(const std::string& its_name, size_t its_depth);
 
-    // Visiting every cell is quicker than hopping from member to member, where each hop waits for the one before.
+    const Field* last_found = nullptr;
+    uint32_t last_offset = 0;
+    uint32_t depth;
+    uint64_t hash;
+    std::string name;
+
     Cell* find_in(Cell* object) {
-      for (Cell *cell = object + 1, *end = object + object->extent; cell != end; ++cell) {
-        const Field* field = cell->field;
-        if (field->name_hash == hash && (field == last_found || (field->depth == depth && field->name == name))) {
-          last_found = field;
-          return cell;
-        }
-      }
-      return nullptr;
+      if (last_offset < object->extent && object[last_offset].field == last_found) [[likely]]
+        return object + last_offset;
+      return search(object);
     }
+    Cell* search(Cell* object);
   };
 
-  std::vector<Step> steps_;
+  Cell* find_further(Cell* cell);
+
+  std::vector<Step> further_;
+  Step first_;  // Most paths have no other, and here it needs no cache line of its own.
 };
 
 }  // namespace distributary

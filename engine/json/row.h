@@ -120,7 +120,7 @@ class Row {
   [[nodiscard]] std::vector<std::string> names() const;
 
  private:
-  void grow();
+  [[gnu::noinline]] void grow();
 
   Cell* begin_ = nullptr;
   Cell* end_ = nullptr;

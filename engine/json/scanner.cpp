@@ -16,17 +16,16 @@ bool is_hex_digit(char byte) {
 
 bool starts(const char* at, std::string_view word) { return std::memcmp(at, word.data(), word.size()) == 0; }
 
-// A quick hash of the size and first bytes of the key that probably starts here, or after one space.
-size_t slot_of(const char* lead, const Field* parent) {
-  const auto size = static_cast<size_t>(std::countr_zero(bits_of(load16(lead + 2) == '"') | 1U << 16));
-  uint64_t start = 0;
-  std::memcpy(&start, lead + 1, sizeof start);
-  start <<= 64 - 8 * std::min(size + 1, sizeof start);
-  return (start ^ (reinterpret_cast<uintptr_t>(parent) + size)) * 0x9E3779B97F4A7C15 >> 54;
+template <class Vectors>
+[[gnu::always_inline]] inline const char* skip_digits(const char* at) {
+  uint32_t others = ~Vectors::digits(at);
+  while (others == 0) [[unlikely]]
+    others = ~Vectors::digits(at += 32);
+  return at + static_cast<unsigned>(std::countr_zero(others));
 }
 
 // Leaves one of each name among the members from `first` to the end of the row, as Python's JSON reader does.
-[[gnu::cold]] void merge_repeated_members(Row& row, Cell* first) {
+[[gnu::cold, gnu::noinline]] void merge_repeated_members(Row& row, Cell* first) {
   const std::vector<Cell> cells(first, row.end());
   std::unordered_map<const Field*, const Cell*> last_value;
   for (size_t at = 0; at < cells.size(); at += cells[at].extent) last_value[cells[at].field] = &cells[at];
@@ -40,43 +39,121 @@ size_t slot_of(const char* lead, const Field* parent) {
 
 }  // namespace
 
-template <class ScanContents>
-[[gnu::always_inline]] inline const char* Scanner::container(const char* start, Kind kind, Field* field, Row& row,
-                                                             const ScanContents& scan_contents) {
-  if (field->depth >= max_nesting) [[unlikely]]
-    return fail(start, "");
-  const size_t index = row.size();
-  const uint64_t repairs_before = repairs_;
-  row.add();
-  const char* end = scan_contents();
-  if (end == nullptr) [[unlikely]]
-    return nullptr;
-  row.begin()[index] = {field,
-                        repairs_ == repairs_before ? start : nullptr,
-                        static_cast<uint32_t>(end - start),
-                        static_cast<uint32_t>(row.size() - index),
-                        kind,
-                        false};
+// Returns the end of the string that starts at `at`.
+template <class Vectors>
+[[gnu::always_inline]] inline const char* Scanner::string(const char* at, bool& escaped) {
+  uint32_t stops = Vectors::string_stops(++at);
+  while (stops == 0) stops = Vectors::string_stops(at += 32);
+  at += static_cast<unsigned>(std::countr_zero(stops));
+  if (*at == '"') [[likely]]
+    return at + 1;
+  escaped = true;
+  return escaped_string(at);
+}
+
+template <class Vectors>
+[[gnu::always_inline]] inline const char* Scanner::number(const char* start, Field* field, Row& row) {
+  const char* digits = start + (*start == '-' ? 1 : 0);
+  const char* end = skip_digits<Vectors>(digits);
+  if (end == digits) [[unlikely]]
+    return rarer_value(start, field, row);
+  if (((*digits == '0' ? 1 : 0) & (end != digits + 1 ? 1 : 0)) != 0) [[unlikely]] {
+    return fail(digits, "a number without a leading zero");
+  }
+  Kind kind = Kind::integer;
+  if (*end == '.') {
+    kind = Kind::number;
+    digits = end + 1;
+    end = skip_digits<Vectors>(digits);
+  }
+  if ((*end | 0x20) == 'e' && end != digits) [[unlikely]] {
+    kind = Kind::number;
+    digits = end + (end[1] == '+' || end[1] == '-' ? 2 : 1);
+    end = skip_digits<Vectors>(digits);
+  }
+  if (end == digits) [[unlikely]]
+    return fail(end, "a digit");
+  row.add() = Cell::scalar(field, kind, {start, end});
   return end;
 }
 
-const char* Scanner::object(const char* start, Field* field, Row& row) {
-  return container(start, Kind::object, field, row, [&]() __attribute__((always_inline)) {
-    const size_t first = row.size();
-    const uint64_t serial = ++objects_;
-    bool repeated = false;
-    const char* end = members(start, field, [&](const char* at, Field* member) __attribute__((always_inline)) {
-      if (member->last_object == serial) [[unlikely]]
-        repeated = true;
-      member->last_object = serial;
-      return value(at, member, row);
-    });
-    if (repeated && end != nullptr) [[unlikely]] {
-      merge_repeated_members(row, row.begin() + first);
-      ++repairs_;
-    }
+template <class Vectors>
+[[gnu::always_inline]] inline const char* Scanner::any_value(const char* at, Field* field, Row& row) {
+  if (*at == '"') {
+    bool escaped = false;
+    const char* end = string<Vectors>(at, escaped);
+    if (end != nullptr) [[likely]]
+      row.add() = Cell::scalar(field, Kind::string, {at, end}, escaped);
     return end;
-  });
+  }
+  if (is_ascii_digit(*at) || *at == '-') return number<Vectors>(at, field, row);
+  if (*at == '{') return Vectors::template run<&Scanner::container<Vectors, Kind::object>>(this, at, field, &row);
+  if (*at == '[') return Vectors::template run<&Scanner::container<Vectors, Kind::array>>(this, at, field, &row);
+  return rarer_value(at, field, row);
+}
+
+template <class Vectors>
+[[gnu::always_inline]] inline const char* Scanner::object(const char* start, Field* field, Row& row) {
+  const size_t first = row.size();
+  const uint64_t serial = ++objects_;
+  bool repeated = false;
+  const auto scan_member = [&](const char* at, Field* member) __attribute__((always_inline)) {
+    if (member->last_object == serial) [[unlikely]]
+      repeated = true;
+    member->last_object = serial;
+    return any_value<Vectors>(at, member, row);
+  };
+  const char* end = members<Vectors>(start, field, &field->first, scan_member);
+  if (repeated && end != nullptr) [[unlikely]] {
+    merge_repeated_members(row, row.begin() + first);
+    ++repairs_;
+  }
+  return end;
+}
+
+template <class Vectors>
+[[gnu::always_inline]] inline const char* Scanner::array(const char* start, Field* field, Row& row) {
+  const char* at = start[1] > ' ' ? start + 1 : skip_blanks(start + 1);
+  if (*at == ']') return at + 1;
+  for (Field* items = fields_.items(field);; at += at[1] == ' ' ? 2 : 1) {
+    at = any_value<Vectors>(at, items, row);
+    if (at != nullptr && *at != ',' && *at != ']') [[unlikely]]
+      at = separator(at, ']');
+    if (at == nullptr) return nullptr;
+    if (*at == ']') return at + 1;
+  }
+}
+
+template <class Vectors, Kind kind>
+inline const char* Scanner::container(const char* start, Field* field, Row* row) {
+  if (field->depth >= max_nesting) [[unlikely]]
+    return fail(start, "");
+  const size_t index = row->size();
+  const uint64_t repairs_before = repairs_;
+  row->add();
+  const char* end = kind == Kind::object ? object<Vectors>(start, field, *row) : array<Vectors>(start, field, *row);
+  if (end == nullptr) [[unlikely]]
+    return nullptr;
+  row->begin()[index] = {field,
+                         repairs_ == repairs_before ? start : nullptr,
+                         static_cast<uint32_t>(end - start),
+                         static_cast<uint32_t>(row->size() - index),
+                         kind,
+                         false};
+  return end;
+}
+
+const char* Scanner::wide_object(const char* start, Field* field, Row& row) {
+  return WideVectors::run<&Scanner::container<WideVectors, Kind::object>>(this, start, field, &row);
+}
+
+const char* Scanner::portable_value(const char* at, Field* field, Row& row) {
+  return any_value<PortableVectors>(at, field, row);
+}
+
+const char* Scanner::separator(const char* at, char closer) {
+  at = skip_blanks(at);
+  return *at == ',' || *at == closer ? at : fail(at, closer == '}' ? "',' or '}'" : "',' or ']'");
 }
 
 bool Scanner::document(std::string_view text, Buffer& copy, Field* root, Row& row) {
@@ -90,27 +167,12 @@ bool Scanner::document(std::string_view text, Buffer& copy, Field* root, Row& ro
   return end != nullptr;
 }
 
-const char* Scanner::array(const char* start, Field* field, Row& row) {
-  return container(start, Kind::array, field, row, [&]() -> const char* {
-    const char* at = skip_blanks(start + 1);
-    if (*at == ']') return at + 1;
-    for (Field* items = fields_.items(field);; at = skip_blanks(at + 1)) {
-      at = value(at, items, row);
-      if (at == nullptr) return nullptr;
-      at = skip_blanks(at);
-      if (*at == ']') return at + 1;
-      if (*at != ',') return fail(at, "',' or ']'");
-    }
-  });
-}
-
 const char* Scanner::rarer_value(const char* at, Field* field, Row& row) {
   const auto word = [&](Kind kind, size_t size) {
     row.add() = Cell::scalar(field, kind, {at, size});
     return at + size;
   };
   if (starts(at, "null")) return word(Kind::null, 4);
-  if (*at == '[') return array(at, field, row);
   if (starts(at, "true")) return word(Kind::boolean, 4);
   if (starts(at, "false")) return word(Kind::boolean, 5);
   if (is_blank(*at)) return value(skip_blanks(at), field, row);
@@ -170,31 +232,32 @@ const char* Scanner::escape(const char* at) {
 }
 
 const char* Scanner::unexpected_key(const char* lead, Field* parent, Field*& expected) {
-  Field*& recent = recent_[slot_of(lead, parent) % recent_.size()];
-  if (recent != nullptr && recent->parent == parent && recent->leads(lead)) {
-    expected = recent;
-    return lead + recent->lead_size;
-  }
+  Field*& recently = recent(lead, parent);
   // Often an optional member was left out, and the one after it stands here.
   if (Field* after = expected->next; after != nullptr && after->leads(lead)) {
-    expected = recent = after;
+    expected = recently = after;
     return lead + after->lead_size;
   }
   const char* key = skip_blanks(lead);
+  // A key may be the expected one, and too long for Field::lead.
+  if (const std::string_view label = expected->label;
+      label.size() >= expected->lead.size() && starts_padded(key, label.substr(1))) {
+    return skip_blanks(key + label.size() - 1);
+  }
   if (*key != '"') return fail(key, "a member name in double quotes");
   bool escaped = false;
-  const char* at = string(key, escaped);
+  const char* at = string<PortableVectors>(key, escaped);
   if (at == nullptr) return nullptr;
   const std::string_view name = Cell::scalar(nullptr, Kind::string, {key, at}, escaped).string(decoded_key_);
   at = skip_blanks(at);
   if (*at != ':') return fail(at, "':'");
   at = skip_blanks(at + 1);
 
-  expected = recent = fields_.member(parent, name);
+  expected = recently = fields_.member(parent, name);
   if (const auto size = static_cast<uint32_t>(at - lead); size <= expected->lead.size()) {
     std::memcpy(expected->lead.data(), lead, expected->lead.size());
     expected->lead_size = size;
-    expected->lead_bits = ~0U >> (expected->lead.size() - size);
+    expected->past_lead = static_cast<uint32_t>(~uint64_t{0} << size);
   }
   return at;
 }

@@ -8,16 +8,18 @@
 // Failure: a scan returns null, and fault() says why.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
 #include "engine/base/unicode.h"
 #include "engine/json/field.h"
 #include "engine/json/row.h"
-#include "engine/json/vector16.h"
+#include "engine/json/vector32.h"
 
 namespace distributary {
 
@@ -35,115 +37,98 @@ class Scanner {
     std::string_view expected;  // Empty when the value is nested too deeply.
   };
 
-  explicit Scanner(FieldTable& fields) : fields_(fields) {}
+  explicit Scanner(FieldTable& fields, bool wide = WideVectors::are_available()) : fields_(fields), wide_(wide) {
+    recent_.fill(fields.add_root());
+  }
 
   // Adds the cells of the value at `at` to `row`, and returns the value's end.
-  [[gnu::always_inline]] const char* value(const char* at, Field* field, Row& row) {
-    if (*at == '"') {
-      bool escaped = false;
-      const char* end = string(at, escaped);
-      if (end != nullptr) [[likely]]
-        row.add() = Cell::scalar(field, Kind::string, {at, end}, escaped);
-      return end;
-    }
-    if (is_ascii_digit(*at) || *at == '-') return number(at, field, row);
-    return *at == '{' ? object(at, field, row) : rarer_value(at, field, row);
+  const char* value(const char* at, Field* field, Row& row) {
+    if (*at == '{' && wide_) [[likely]]
+      return wide_object(at, field, row);
+    return portable_value(at, field, row);
   }
 
   // Makes `row` the whole of `text`, which may be any bytes. The cells point into `copy`. Returns whether it is JSON.
   bool document(std::string_view text, Buffer& copy, Field* root, Row& row);
 
-  // Walks the object at `at`. `scan_member(at, field)` scans each value, and returns its end or null.
-  template <class ScanMember>
-  [[gnu::always_inline]] const char* members(const char* at, Field* parent, const ScanMember& scan_member) {
-    for (Field** expected = &parent->first;; expected = &(*expected)->next) {
-      if ((*expected)->leads(at + 1)) [[likely]] {
-        at += 1 + (*expected)->lead_size;
+  // Walks an object from its `{`, or from the `,` before a member, and returns its end. `expected` is the parent's
+  // `first`, or the `next` of the member before. `scan_member(at, field)` scans each value, and returns its end or
+  // null.
+  template <class Vectors = PortableVectors, class ScanMember>
+  [[gnu::always_inline]] const char* members(const char* at, Field* parent, Field** expected,
+                                             const ScanMember& scan_member) {
+    for (;;) {
+      Field* member = *expected;
+      if (member->leads<Vectors>(at + 1)) [[likely]] {
+        at += size_t{1} + member->lead_size;
+      } else if (member = recent(at + 1, parent); member->leads<Vectors>(at + 1) && member->parent == parent) {
+        at += size_t{1} + member->lead_size;
+        *expected = member;
       } else {
         if (const char* next = skip_blanks(at + 1); *next == '}' && *at == '{') return next + 1;
         at = unexpected_key(at + 1, parent, *expected);
         if (at == nullptr) return nullptr;
+        member = *expected;
       }
-      at = scan_member(at, *expected);
+      expected = &member->next;
+      at = scan_member(at, member);
       if (at == nullptr) [[unlikely]]
         return nullptr;
-      if (*at == ',') continue;
+      if (*at == ',') [[likely]]
+        continue;
+      if (*at != '}') at = separator(at, '}');
+      if (at == nullptr) return nullptr;
       if (*at == '}') return at + 1;
-      at = skip_blanks(at);
-      if (*at == '}') return at + 1;
-      if (*at != ',') return fail(at, "',' or '}'");
     }
   }
+
+  // Finds the `,` or the `closer` that must follow a value which ends at `at`.
+  [[gnu::noinline]] const char* separator(const char* at, char closer);
 
   [[nodiscard]] const Fault& fault() const { return fault_; }
   // How many NaN and Infinity have become null so far.
   [[nodiscard]] uint64_t non_finite() const { return non_finite_; }
 
  private:
-  // Returns the end of the string that starts at `at`.
-  [[gnu::always_inline]] const char* string(const char* at, bool& escaped) {
-    for (++at;; at += 32) {
-      const uint32_t stops =
-          bits_of32(at, [](Vector16 bytes) { return (bytes == '"') | (bytes == '\\') | (bytes < ' '); });
-      if (stops == 0) continue;
-      at += std::countr_zero(stops);
-      if (*at == '"') [[likely]]
-        return at + 1;
-      escaped = true;
-      return escaped_string(at);
-    }
+  // The member that last came out of turn with a key like the one that probably starts here, or after one space.
+  Field*& recent(const char* lead, const Field* parent) {
+    const auto size = static_cast<size_t>(std::countr_zero(bits_of(load16(lead + 2) == '"') | 1U << 16));
+    uint64_t start = 0;
+    std::memcpy(&start, lead + 1, sizeof start);
+    start <<= 64 - 8 * std::min(size + 1, sizeof start);
+    return recent_[(start ^ (reinterpret_cast<uintptr_t>(parent) + size)) * 0x9E3779B97F4A7C15 >> (64 - recent_bits)];
   }
 
-  [[gnu::always_inline]] static const char* skip_digits(const char* at) {
-    for (;; at += 16) {
-      const uint32_t others = bits_of(static_cast<Vector16>(load16(at) - '0') > 9);
-      if (others != 0) [[likely]]
-        return at + std::countr_zero(others);
-    }
-  }
-
-  [[gnu::always_inline]] const char* number(const char* start, Field* field, Row& row) {
-    const char* digits = start + (*start == '-' ? 1 : 0);
-    const char* end = skip_digits(digits);
-    if (end == digits) [[unlikely]]
-      return rarer_value(start, field, row);
-    if (((*digits == '0' ? 1 : 0) & (end != digits + 1 ? 1 : 0)) != 0) [[unlikely]] {
-      return fail(digits, "a number without a leading zero");
-    }
-    Kind kind = Kind::integer;
-    if (*end == '.') {
-      kind = Kind::number;
-      digits = end + 1;
-      end = skip_digits(digits);
-    }
-    if ((*end | 0x20) == 'e' && end != digits) [[unlikely]] {
-      kind = Kind::number;
-      digits = end + (end[1] == '+' || end[1] == '-' ? 2 : 1);
-      end = skip_digits(digits);
-    }
-    if (end == digits) [[unlikely]]
-      return fail(end, "a digit");
-    row.add() = Cell::scalar(field, kind, {start, end});
-    return end;
-  }
-
-  template <class ScanContents>
-  const char* container(const char* start, Kind kind, Field* field, Row& row, const ScanContents& scan_contents);
+  const char* wide_object(const char* start, Field* field, Row& row);
+  template <class Vectors, Kind kind>
+  const char* container(const char* start, Field* field, Row* row);
+  template <class Vectors>
   const char* object(const char* start, Field* field, Row& row);
+  template <class Vectors>
   const char* array(const char* start, Field* field, Row& row);
-  const char* rarer_value(const char* at, Field* field, Row& row);
-  const char* escaped_string(const char* at);
+  template <class Vectors>
+  const char* any_value(const char* at, Field* field, Row& row);
+  template <class Vectors>
+  const char* string(const char* at, bool& escaped);
+  template <class Vectors>
+  const char* number(const char* start, Field* field, Row& row);
+  [[gnu::noinline]] const char* portable_value(const char* at, Field* field, Row& row);
+  [[gnu::noinline]] const char* rarer_value(const char* at, Field* field, Row& row);
+  [[gnu::noinline]] const char* escaped_string(const char* at);
   const char* escape(const char* at);
-  const char* unexpected_key(const char* lead, Field* parent, Field*& expected);
-  [[gnu::cold]] const char* fail(const char* at, std::string_view expected);
+  [[gnu::noinline]] const char* unexpected_key(const char* lead, Field* parent, Field*& expected);
+  [[gnu::cold, gnu::noinline]] const char* fail(const char* at, std::string_view expected);
+
+  static constexpr int recent_bits = 10;
 
   FieldTable& fields_;
+  bool wide_;
   uint64_t objects_ = 0;
   uint64_t repairs_ = 0;  // Changes that make the text of the containers around them stale.
   uint64_t non_finite_ = 0;
   Fault fault_;
   std::string decoded_key_;
-  std::array<Field*, 1024> recent_{};  // Members that came unexpectedly, by a hash of their key.
+  std::array<Field*, 1 << recent_bits> recent_;
 };
 
 }  // namespace distributary

@@ -21,8 +21,12 @@ char escape_letter(char32_t character) {
 }
 
 std::string quote(std::string_view text) {
-  std::string json = "\"";
-  if (is_plain(text)) return json.append(text) += '"';
+  const bool plain = is_plain(text);
+  std::string json(plain ? text.size() + 2 : 1, '"');
+  if (plain) {
+    text.copy(json.data() + 1, text.size());
+    return json;
+  }
   while (!text.empty()) {
     if (is_plain(text.substr(0, 1))) {
       json += text[0];
@@ -38,7 +42,8 @@ std::string quote(std::string_view text) {
       append_code_point(json, character);
     }
   }
-  return json += '"';
+  json += '"';
+  return json;
 }
 
 std::string printable(std::string_view text) {

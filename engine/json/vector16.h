@@ -45,13 +45,16 @@ inline uint32_t equal_bits32(const char* left, const char* right) {
 
 // Whether `text` starts with `prefix`. Both must be padded. If `text` may be the shorter, it must end in a byte that
 // `prefix` lacks.
-inline bool starts_padded(const char* text, std::string_view prefix) {
-  size_t done = 0;
-  for (; prefix.size() - done > 32; done += 32) {
-    if (equal_bits32(text + done, prefix.data() + done) != ~0U) return false;
+[[gnu::always_inline]] inline bool starts_padded(const char* text, std::string_view prefix) {
+  for (; prefix.size() > 32; text += 32, prefix.remove_prefix(32)) [[unlikely]] {
+    if (equal_bits32(text, prefix.data()) != ~0U) return false;
   }
-  const uint64_t wanted = (uint64_t{1} << (prefix.size() - done)) - 1;
-  return (~equal_bits32(text + done, prefix.data() + done) & wanted) == 0;
+  return static_cast<uint32_t>(equal_bits32(text, prefix.data()) | ~uint64_t{0} << prefix.size()) == ~0U;
+}
+
+// Compares bytes as signed numbers, which takes one instruction where unsigned ones take three.
+inline Comparison16 signed_above(Vector16 bytes, signed char bound) {
+  return reinterpret_cast<Comparison16>(bytes) > bound;
 }
 
 }  // namespace distributary

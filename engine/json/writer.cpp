@@ -1,24 +1,32 @@
 #include "engine/json/writer.h"
 
+#include <cstring>
+
 namespace distributary {
 
 void write_members(const Cell& object, Buffer& out) {
-  char* at = out.end();
-  const char* limit = out.limit();
+  char* at = out.reserve(padding);
+  const char* limit = out.limit() - padding;  // Up to here, a short member fits without measuring.
   const Cell* const end = &object + object.extent;
   for (const Cell* cell = &object + 1; cell != end;) {
     const std::string_view label = cell->field->label;
-    if (is_container(cell->kind) || label.size() + cell->size > static_cast<size_t>(limit - at)) [[unlikely]] {
+    const std::string_view json = cell->json();
+    if (!is_container(cell->kind) && at <= limit && ((label.size() | json.size()) < padding / 2)) [[likely]] {
+      std::memcpy(at, label.data(), padding / 2);
+      at += label.size();
+      std::memcpy(at, json.data(), padding / 2);
+      at += json.size();
+      ++cell;
+    } else if (!is_container(cell->kind) && at + label.size() + json.size() <= limit) {
+      at = copy_padded(copy_padded(at, label), json);
+      ++cell;
+    } else {
       out.end_at(at);
       out.append_padded(label);
       write_json(*cell, out);
-      at = out.end();
-      limit = out.limit();
+      at = out.reserve(padding);
+      limit = out.limit() - padding;
       cell += cell->extent;
-    } else {
-      const std::string_view json = cell->json();
-      at = copy_padded(copy_padded(at, label), json);
-      ++cell;
     }
   }
   out.end_at(at);

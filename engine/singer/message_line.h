@@ -7,14 +7,18 @@
 
 namespace distributary {
 
-// A message up to the end of its stream's name.
-inline std::string message_head(std::string_view type, std::string_view stream) {
-  return R"({"type":)" + quote(type) + R"(,"stream":)" + quote(stream);
+// A message up to the comma after its stream's name, and then `more`. `type` needs no escapes.
+inline std::string message_head(std::string_view type, std::string_view stream, std::string_view more = {}) {
+  constexpr size_t punctuation = 32;
+  std::string head;
+  head.reserve(punctuation + type.size() + stream.size() + more.size());
+  head.append(R"({"type":")").append(type).append(R"(","stream":)").append(quote(stream)).append(",").append(more);
+  return head;
 }
 
 // A whole message with its newline. `members` is a JSON object that is not empty.
 inline std::string message_line(std::string_view type, std::string_view stream, std::string_view members) {
-  return (message_head(type, stream) + ',').append(members.substr(1)) + '\n';
+  return message_head(type, stream, members.substr(1)) + '\n';
 }
 
 }  // namespace distributary

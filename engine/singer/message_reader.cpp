@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "engine/base/hash.h"
 #include "engine/base/unicode.h"
@@ -11,6 +12,8 @@ namespace distributary {
 namespace {
 
 constexpr std::array<std::string_view, 5> type_names{"RECORD", "SCHEMA", "STATE", "ACTIVATE_VERSION", "BATCH"};
+constexpr std::array<std::pair<MessageType, std::string_view>, 2> common_types{
+    {{MessageType::record, R"("RECORD")"}, {MessageType::state, R"("STATE")"}}};
 
 }  // namespace
 
@@ -23,70 +26,89 @@ MessageReader::MessageReader(FieldTable& fields)
       type_field_(fields.member(envelope_root_, "type")),
       stream_field_(fields.member(envelope_root_, "stream")),
       record_field_(fields.member(envelope_root_, "record")),
-      unnamed_root_(fields.add_root()),
-      last_stream_(&stream_named("")) {}
+      unnamed_root_(fields.add_root()) {
+  last_stream_ = &stream_named("");
+  opening_.append(R"({"type":"RECORD","stream":)");
+}
 
-const char* MessageReader::read(const char* at, Message& message, Row& record, Row& envelope) {
-  message = {};
-  record.clear();
-  envelope.start_object(envelope_root_);
-  if (*at != '{') [[unlikely]]
-    return nullptr;
+const char* MessageReader::read_members(const char* from, Field*& expected, Message& message, Row& record,
+                                        Row& envelope) {
   const auto scan_member = [&](const char* value, Field* field) __attribute__((always_inline)) {
-    // Most messages are a RECORD of the same stream as the last, and comparing is quicker than scanning.
-    if (field == type_field_) {
-      if (std::memcmp(value, R"("RECORD")", 8) != 0) return read_type(value, message);
-      message.type = MessageType::record;
-      return value + 8;
-    }
+    if (field == type_field_) return read_type(value, message);
     if (field == stream_field_) {
-      if (!starts_padded(value, last_stream_->json)) return read_stream(value, message);
-      message.stream = last_stream_;
-      return value + last_stream_->json.size();
+      if (*from == '{' && message.type == MessageType::record && message.usual_spelling && message.stream == nullptr &&
+          record.size() == 0 && envelope.size() == 1) {
+        opening_.clear();
+        opening_.append({from, value});
+      }
+      return read_stream(value, message);
     }
     if (field != record_field_) return scanner_.value(value, field, envelope);
     record.clear();
     return scanner_.value(value, message.stream != nullptr ? message.stream->root : unnamed_root_, record);
   };
-  const char* end = scanner_.members(at, envelope_root_, scan_member);
+  const char* end = scanner_.members(from, envelope_root_, &expected, scan_member);
   envelope.root().extent = static_cast<uint32_t>(envelope.size());
   return end;
 }
 
-std::optional<std::string_view> MessageReader::read_text(const char*& at, Field* field) {
+const Cell* MessageReader::read_text(const char*& at, Field* field) {
   scalar_.clear();
   at = scanner_.value(at, field, scalar_);
-  if (at == nullptr || scalar_.root().kind != Kind::string) return std::nullopt;
-  return scalar_.root().string(scratch_);
+  return at != nullptr && scalar_.root().kind == Kind::string ? scalar_.begin() : nullptr;
 }
 
 const char* MessageReader::read_type(const char* at, Message& message) {
-  const std::optional<std::string_view> spelling = read_text(at, type_field_);
-  message.type = spelling ? MessageType::unknown : MessageType::missing;
   message.usual_spelling = true;
-  for (size_t known = 0; spelling && known < type_names.size(); ++known) {
-    if (!equal_ignoring_ascii_case(*spelling, type_names[known])) continue;
+  for (const auto& [type, json] : common_types) {
+    if (std::memcmp(at, json.data(), json.size()) != 0) continue;
+    message.type = type;
+    return at + json.size();
+  }
+  const Cell* text = read_text(at, type_field_);
+  message.type = text != nullptr ? MessageType::unknown : MessageType::missing;
+  const std::string_view spelling = text != nullptr ? text->string(scratch_) : "";
+  for (size_t known = 0; known < type_names.size(); ++known) {
+    if (!equal_ignoring_ascii_case(spelling, type_names[known])) continue;
     message.type = static_cast<MessageType>(known);
     message.usual_spelling = spelling == type_names[known];
   }
   return at;
 }
 
-const char* MessageReader::read_stream(const char* at, Message& message) {
-  const std::optional<std::string_view> name = read_text(at, stream_field_);
-  message.stream = name ? last_stream_ = &stream_named(*name) : nullptr;
+const char* MessageReader::read_other_stream(const char* at, Message& message) {
+  const Cell* name = read_text(at, stream_field_);
+  if (name != nullptr)
+    last_stream_ = name->escaped ? &stream_named(name->string(scratch_)) : &stream_spelled(name->json());
+  message.stream = name != nullptr ? last_stream_ : nullptr;
   return at;
 }
 
 InputStream& MessageReader::stream_named(std::string_view name) {
-  const uint64_t hash = hash_of(name);
-  InputStream* stream = index_.find(hash, [&](const InputStream& known) { return known.name == name; });
-  if (stream == nullptr) {
-    stream = &streams_.emplace_back(
-        InputStream{std::string(name), names_.copy(quote(name)), fields_.add_root(), streams_.size()});
-    index_.insert(hash, stream);
-  }
+  spelling_.clear();
+  spelling_.append(quote(name));
+  return stream_spelled(spelling_.view());
+}
+
+// `json` is padded, and as quote() spells it.
+InputStream& MessageReader::stream_spelled(std::string_view json) {
+  const uint64_t hash = hash_of(json);
+  InputStream* stream = index_.find(hash, [&](const InputStream& known) {
+    return known.json.size() == json.size() && starts_padded(json.data(), known.json);
+  });
+  if (stream != nullptr) return *stream;
+  Field* root = fields_.add_root();
+  stream = &streams_.emplace_back(InputStream{names_.copy(json), root, streams_.size(), root, {}});
+  unescape(json.substr(1, json.size() - 2), stream->name);
+  index_.insert(hash, stream);
   return *stream;
+}
+
+void MessageReader::expect_schema(const InputStream& stream, const Schema& schema) {
+  const bool tells_members = schema.knowledge() == Schema::Knowledge::properties_declared;
+  streams_[stream.index].root = tells_members
+                                    ? roots_by_schema_.try_emplace(schema.fingerprint(), stream.own_root).first->second
+                                    : stream.own_root;
 }
 
 }  // namespace distributary

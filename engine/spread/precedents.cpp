@@ -100,8 +100,8 @@ std::string message_at(const Chunk& chunk, size_t position) {
   // The record comes last, so that a damaged one leaves the rest readable.
   std::string message = message_head("RECORD", chunk.batch->source);
   if (const std::string& envelope = chunk.batch->envelope; envelope != "{}")
-    message.append(",").append(envelope, 1, envelope.size() - 2);
-  return message.append(R"(,"record":)").append(*text) += '}';
+    message.append(envelope, 1, envelope.size() - 2) += ',';
+  return message.append(R"("record":)").append(*text) += '}';
 }
 
 }  // namespace distributary

@@ -7,13 +7,9 @@
 // cannot promise that has a wrong chunk processed again before it is settled, which holds up the chunks after it.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <memory>
-#include <mutex>
-#include <string>
-#include <unordered_map>
 #include <utility>
+#include <vector>
 
 namespace distributary {
 
@@ -29,9 +25,10 @@ class LedgerNotes {
 
   template <class OwnPage>
   OwnPage& page(const Ledger* ledger) {
-    std::unique_ptr<Page>& page = pages_[ledger];
-    if (!page) page = std::make_unique<OwnPage>();
-    return static_cast<OwnPage&>(*page);
+    for (const auto& [owner, page] : pages_) {
+      if (owner == ledger) return static_cast<OwnPage&>(*page);
+    }
+    return static_cast<OwnPage&>(*pages_.emplace_back(ledger, std::make_unique<OwnPage>()).second);
   }
   // Before each pass over the chunk: keeps what is settled and forgets the rest.
   void restart() {
@@ -40,7 +37,7 @@ class LedgerNotes {
   void clear() { pages_.clear(); }
 
  private:
-  std::map<const Ledger*, std::unique_ptr<Page>> pages_;
+  std::vector<std::pair<const Ledger*, std::unique_ptr<Page>>> pages_;
 };
 
 class Ledger {
@@ -50,76 +47,6 @@ class Ledger {
   [[nodiscard]] virtual bool must_redo_first(LedgerNotes& /*notes*/) const { return false; }
   // Returns whether the chunk's guesses were right.
   virtual bool settle(LedgerNotes& notes) = 0;
-};
-
-// A ledger with one Value for each stream, which starts as Value{}.
-template <class Value>
-class StreamLedger : public Ledger {
- public:
-  struct Entry {
-    Value assumed{};  // At the start of the chunk.
-    Value current{};  // The worker's to change.
-    bool relied_on = false;
-    bool replaced = false;
-  };
-
-  // The entry stays where it is until the next pass over the chunk.
-  Entry& entry(LedgerNotes& notes, const std::string& stream) const {
-    const auto [found, is_new] = page_of(notes).entries.try_emplace(stream);
-    if (is_new) {
-      const std::lock_guard lock(mutex_);
-      if (const auto known = settled_.find(stream); known != settled_.end())
-        found->second = {known->second, known->second};
-    }
-    return found->second;
-  }
-
-  bool settle(LedgerNotes& notes) final {
-    Page& page = page_of(notes);
-    bool right = true;
-    for (auto& [stream, entry] : page.entries) {
-      // Nothing else changes settled_, so the usual stream, which has not changed, need not keep workers waiting.
-      const auto known = settled_.find(stream);
-      if (known != settled_.end() && entry.assumed == known->second && entry.current == entry.assumed) continue;
-      const std::lock_guard lock(mutex_);
-      Value& truth = settled_[stream];
-      right = right && guessed_right(entry, truth);
-      Value next = advance(truth, entry);
-      entry.assumed = std::exchange(truth, std::move(next));
-    }
-    page.settled = true;
-    return right;
-  }
-
- private:
-  struct Page final : LedgerNotes::Page {
-    std::unordered_map<std::string, Entry> entries;
-    bool settled = false;
-
-    void restart() override {
-      if (!settled) entries.clear();
-      for (auto& [stream, entry] : entries) entry = {entry.assumed, entry.assumed};
-    }
-  };
-
-  [[nodiscard]] virtual bool guessed_right(const Entry& entry, const Value& truth) const = 0;
-  // The value after the chunk, given the true value before it.
-  [[nodiscard]] virtual Value advance(const Value& truth, const Entry& entry) const = 0;
-
-  Page& page_of(LedgerNotes& notes) const { return notes.page<Page>(this); }
-
-  mutable std::mutex mutex_;
-  std::unordered_map<std::string, Value> settled_;
-};
-
-// How many records of each stream have reached a stage.
-class CountLedger final : public StreamLedger<uint64_t> {
-  [[nodiscard]] bool guessed_right(const Entry& entry, const uint64_t& truth) const override {
-    return !entry.relied_on || entry.assumed == truth;
-  }
-  [[nodiscard]] uint64_t advance(const uint64_t& truth, const Entry& entry) const override {
-    return truth + (entry.current - entry.assumed);
-  }
 };
 
 }  // namespace distributary

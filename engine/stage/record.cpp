@@ -26,6 +26,13 @@ void Step::recall(std::vector<const Stream*>& streams) {
   for (const Route& branch : branches()) branch.recall(streams);
 }
 
+void Route::add_run(const Record& record) {
+  std::vector<Run>& runs = record.chunk->results.runs;
+  epoch_ = record.epoch;
+  run_ = static_cast<uint32_t>(runs.size());
+  runs.push_back({stream_, schema_, record.chunk->encoded->position(), id_, record.line, 0});
+}
+
 void Route::declare(Record& record) {
   if (reaches_sink()) {
     open_run(record);

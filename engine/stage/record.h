@@ -75,10 +75,16 @@ struct Chain {
 class Route {
  public:
   Route(const Chain& chain, const Stream& stream, std::string_view label)
-      : chain_(&chain), stream_(&stream), label_(label), schema_(stream.schema->value_fingerprint()), id_(stream.id) {}
+      : router_(chain.sink == nullptr && chain.steps.size() == 1 ? chain.steps[0] : nullptr),
+        chain_(&chain),
+        stream_(&stream),
+        label_(label),
+        schema_(stream.schema->value_fingerprint()),
+        id_(stream.id) {}
 
-  Outcome push(Record& record) {
+  [[gnu::always_inline]] Outcome push(Record& record) {
     record.route = this;
+    if (router_ != nullptr) return router_->apply(record);
     __builtin_prefetch(label_.data());  // With thousands of streams, it has usually left the cache.
     __builtin_prefetch(label_.data() + label_.size());
     for (Step* step : chain_->steps) {
@@ -90,13 +96,8 @@ class Route {
 
   // Has the emitter send the stream's SCHEMA at this point, if it has not been sent.
   Run& open_run(const Record& record) {
-    std::vector<Run>& runs = record.chunk->results.runs;
-    if (epoch_ != record.epoch) {
-      epoch_ = record.epoch;
-      run_ = static_cast<uint32_t>(runs.size());
-      runs.push_back({stream_, schema_, record.chunk->encoded->position(), id_, record.line, 0});
-    }
-    return runs[run_];
+    if (epoch_ != record.epoch) add_run(record);
+    return record.chunk->results.runs[run_];
   }
 
   void declare(Record& record);
@@ -115,6 +116,9 @@ class Route {
  private:
   [[nodiscard]] bool reaches_sink() const { return chain_->sink != nullptr; }
 
+  void add_run(const Record& record);
+
+  Step* router_;  // Set if the chain is one step that reroutes. It saves a stream's record two cache misses.
   const Chain* chain_;
   const Stream* stream_;
   std::string_view label_;

@@ -1,6 +1,5 @@
-// A ledger for what each stream's records build up and then seldom change, such as an inferred schema.
+// Ledgers for what each stream has one of and seldom changes, such as its SCHEMA.
 //
-// What a chunk adds depends on what was there, so a chunk that guessed wrong is processed again before it is settled.
 // Where nothing changes, a stream costs each chunk one comparison, and settling costs nothing.
 #pragma once
 
@@ -20,17 +19,17 @@
 namespace distributary {
 
 template <class Value>
-class GrowthLedger final : public Ledger {
+class StreamLedger : public Ledger {
   struct Slot;
   struct Page;
 
  public:
-  using Ptr = std::shared_ptr<const Value>;  // Null before the stream's first record.
+  using Ptr = std::shared_ptr<const Value>;  // Null until it is first set.
 
   // One step's view of one stream.
   class Cursor {
    public:
-    Cursor(const GrowthLedger& ledger, const std::string& stream) : ledger_(ledger), slot_(ledger.slot_of(stream)) {}
+    Cursor(const StreamLedger& ledger, const std::string& stream) : ledger_(ledger), slot_(ledger.slot_of(stream)) {}
 
     // The value at this record.
     const Ptr& get(const Record& record) {
@@ -38,8 +37,16 @@ class GrowthLedger final : public Ledger {
       return value_;
     }
 
-    // After get(), for the same record.
-    void set(Ptr value) {
+    // Whether this pass over the chunk has set that value. Unlike get(), it makes no guess.
+    [[nodiscard]] bool has_set(const Record& record, const Ptr& value) const {
+      const Page& page = ledger_.page_of(record.chunk->notes);
+      const auto own = page.own.find(&slot_);
+      return own != page.own.end() && own->second == value;
+    }
+
+    void set(const Record& record, Ptr value) {
+      epoch_ = record.epoch;
+      page_ = &ledger_.page_of(record.chunk->notes);
       page_->own[&slot_] = value_ = std::move(value);
       version_ = unsettled;
       writes_ = ++page_->writes;
@@ -74,29 +81,25 @@ class GrowthLedger final : public Ledger {
     uint64_t version_ = 0;  // Of the slot, when it held value_.
     Page* page_ = nullptr;
     Ptr value_;
-    const GrowthLedger& ledger_;
+    const StreamLedger& ledger_;
     Slot& slot_;
   };
 
-  [[nodiscard]] bool must_redo_first(LedgerNotes& notes) const override {
-    const Page& page = page_of(notes);
-    return page.first_read_at != version_ &&
-           std::ranges::any_of(page.reads, [](const auto& read) { return read.first->version != read.second; });
-  }
-
-  bool settle(LedgerNotes& notes) override {
+  bool settle(LedgerNotes& notes) final {
+    const bool right = !guessed_wrong(notes);
     Page& page = page_of(notes);
     const std::lock_guard lock(mutex_);
     page.settled_at = latest_;
-    if (page.own.empty()) return true;
     for (const auto& [slot, value] : page.own) {
+      if (slot->value && same(*slot->value, *value)) continue;
       latest_->replaced.emplace(slot, std::exchange(slot->value, value));
       slot->version = version_ + 1;
     }
+    if (latest_->replaced.empty()) return right;
     ++version_;
     latest_->next = std::make_shared<Moment>();
     latest_ = latest_->next;
-    return true;
+    return right;
   }
 
   // Once the run has ended.
@@ -106,6 +109,13 @@ class GrowthLedger final : public Ledger {
       if (slot.value) values.push_back(slot.value);
     }
     return values;
+  }
+
+ protected:
+  [[nodiscard]] bool guessed_wrong(LedgerNotes& notes) const {
+    const Page& page = page_of(notes);
+    return page.first_read_at != version_ &&
+           std::ranges::any_of(page.reads, [](const auto& read) { return read.first->version != read.second; });
   }
 
  private:
@@ -134,6 +144,9 @@ class GrowthLedger final : public Ledger {
     }
   };
 
+  // Whether a chunk that guessed the one is right for the other.
+  [[nodiscard]] virtual bool same(const Value& /*left*/, const Value& /*right*/) const { return false; }
+
   Page& page_of(LedgerNotes& notes) const { return notes.page<Page>(this); }
 
   Slot& slot_of(const std::string& stream) const {
@@ -153,6 +166,14 @@ class GrowthLedger final : public Ledger {
   mutable std::unordered_map<std::string, Slot> slots_;
   std::atomic<uint64_t> version_ = 0;
   std::shared_ptr<Moment> latest_ = std::make_shared<Moment>();
+};
+
+// For what records build up, such as an inferred schema. What a chunk adds depends on what was there, so one that
+// guessed wrong is processed again before it is settled.
+template <class Value>
+class GrowthLedger final : public StreamLedger<Value> {
+ public:
+  [[nodiscard]] bool must_redo_first(LedgerNotes& notes) const override { return this->guessed_wrong(notes); }
 };
 
 }  // namespace distributary

@@ -27,11 +27,15 @@ bool has_form(std::string_view text, std::string_view pattern) {
       text, pattern, [](char byte, char wanted) { return wanted == '0' ? is_ascii_digit(byte) : byte == wanted; });
 }
 
-inline void read_date(const char* head, LastDate& last) {
-  if (std::memcmp(head, last.text.data(), last.text.size()) == 0) return;
+[[gnu::noinline]] void read_new_date(const char* head, LastDate& last) {
   std::memcpy(last.text.data(), head, last.text.size());
   last.days =
       Date{two_digits(head) * 100 + two_digits(head + 2), two_digits(head + 5), two_digits(head + 8)}.days_since_1970();
+}
+
+inline void read_date(const char* head, LastDate& last) {
+  if (std::memcmp(head, last.text.data(), last.text.size()) != 0) [[unlikely]]
+    read_new_date(head, last);
 }
 
 [[gnu::noinline]] std::optional<Instant> in_zone(std::string_view text, Instant local, const Zone& default_zone) {
@@ -48,6 +52,7 @@ inline void read_date(const char* head, LastDate& last) {
 std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_zone, LastDate& last) {
   if (text.size() < 16 || !starts_with_date_and_minute(text.data())) return std::nullopt;
   const char* head = text.data();
+  read_date(head, last);
   text.remove_prefix(16);
   int64_t second = 0;
   int64_t nanos = 0;
@@ -56,7 +61,6 @@ std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_
     text.remove_prefix(3);
     if (take(text, '.') || take(text, ',')) nanos = take_fraction(text, any_length).value_or(-1);
   }
-  read_date(head, last);
   const std::optional<int64_t> time = seconds_into_day(two_digits(head + 11), two_digits(head + 14), second, nanos);
   if (!last.days || !time || nanos < 0) return std::nullopt;
   const Instant local{*last.days * seconds_per_day + *time, nanos};

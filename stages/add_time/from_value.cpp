@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/json/strings.h"
+#include "engine/stage/count_ledger.h"
 #include "stages/add_time/time_reader.h"
 
 namespace distributary {
@@ -32,14 +34,10 @@ class FromValueStep final : public Step {
   Outcome apply(Record& record) override {
     Instant instant = settings_.first;
     if (settings_.seconds > 1) {
-      if (record.route != counted_route_ || record.epoch != counted_epoch_) {
-        CountLedger::Entry& entry = counts_.entry(record.chunk->notes, record.route->stream().name);
-        entry.relied_on = true;
-        count_ = &entry.current;
-        counted_route_ = record.route;
-        counted_epoch_ = record.epoch;
-      }
-      instant.seconds += static_cast<int64_t>((*count_)++ % settings_.seconds);
+      const Stream& stream = record.route->stream();
+      CountLedger::Cursor& cursor = cursors_.try_emplace(&stream, counts_, stream.name).first->second;
+      cursor.count(record);
+      instant.seconds += static_cast<int64_t>(cursor.ordinal() % settings_.seconds);
     }
     appender_.append(record, settings_.column.format(instant, record.scratch));
     return Outcome::passed;
@@ -49,9 +47,7 @@ class FromValueStep final : public Step {
   const ValueSettings& settings_;
   const CountLedger& counts_;
   ColumnAppender appender_;
-  const Route* counted_route_ = nullptr;
-  uint64_t counted_epoch_ = 0;
-  uint64_t* count_ = nullptr;
+  std::unordered_map<const Stream*, CountLedger::Cursor> cursors_;
 };
 
 class FromValue final : public Stage {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <bit>
+#include <array>
 #include <charconv>
 #include <cstring>
 
@@ -17,28 +17,36 @@ constexpr Notice renamed{"time_column_clashes",
                          "a record already had add_time's column, so the old one was renamed with a trailing _",
                          "choose another to_column name to leave the old column as it is"};
 
-// The eight digits of a number below 100,000,000, one in each byte, the first lowest.
-uint64_t eight_digits(uint64_t value) {
-  const uint64_t fours = value / 10'000 | value % 10'000 << 32;
-  const uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F'0000007F;
-  const uint64_t pairs = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = pairs * 103 >> 10 & 0x000F'000F'000F'000F;
-  return tens | (pairs - tens * 10) << 8;
+constexpr auto digit_pairs = [] {
+  std::array<std::array<char, 2>, 100> pairs{};
+  for (size_t pair = 0; pair < pairs.size(); ++pair)
+    pairs[pair] = {static_cast<char>('0' + pair / 10), static_cast<char>('0' + pair % 10)};
+  return pairs;
+}();
+
+char* write_four_digits(char* out, uint64_t value) {
+  const auto small = static_cast<uint32_t>(value);
+  std::memcpy(out, digit_pairs[small / 100].data(), 2);
+  std::memcpy(out + 2, digit_pairs[small % 100].data(), 2);
+  return out + 4;
 }
 
-// Epoch counts mostly have 9 to 16 digits, and std::to_chars, going two at a time, was a fifteenth of a small record's
-// cost.
+// Epoch counts mostly have 9 to 16 digits. In std::to_chars each pair waits for the one before, which was a fifteenth
+// of a small record's cost.
 char* write_integer(char* out, int64_t value) {
-  constexpr int64_t half = 100'000'000;
-  if (value < half || value >= half * half) return std::to_chars(out, out + Instant::max_rfc3339_size, value).ptr;
-  const uint64_t high = eight_digits(static_cast<uint64_t>(value) / half);
-  const int leading_zeros = std::countr_zero(high) / 8;
-  constexpr uint64_t zeros = 0x30303030'30303030;
-  const uint64_t first = (high | zeros) >> 8 * leading_zeros;
-  const uint64_t second = eight_digits(static_cast<uint64_t>(value) % half) | zeros;
-  std::memcpy(out, &first, 8);
-  std::memcpy(out + 8 - leading_zeros, &second, 8);
-  return out + 16 - leading_zeros;
+  const auto count = static_cast<uint64_t>(value);
+  if (value < 100'000'000) return std::to_chars(out, out + Instant::max_rfc3339_size, value).ptr;
+  const uint64_t above_four = count / 10'000;
+  const uint64_t above_eight = count / 100'000'000;
+  const uint64_t above_twelve = count / 1'000'000'000'000;
+  const uint64_t first = above_twelve != 0 ? above_twelve : above_eight;
+  if (first < 10) {
+    *out++ = static_cast<char>('0' + first);
+  } else {
+    out = std::to_chars(out, out + Instant::max_rfc3339_size, static_cast<uint32_t>(first)).ptr;
+  }
+  if (above_twelve != 0) out = write_four_digits(out, above_eight - above_twelve * 10'000);
+  return write_four_digits(write_four_digits(out, above_four - above_eight * 10'000), count - above_four * 10'000);
 }
 
 }  // namespace
@@ -68,9 +76,11 @@ std::string TimeColumn::describe() const {
 
 ColumnAppender::ColumnAppender(const TimeColumn& column, const Binding& binding)
     : fields_(binding.fields),
+      shared_(binding.shared_as<Shared>()),
       field_(fields_.member(fields_.add_root(), column.name)),
       kind_(column.is_long ? Kind::integer : Kind::string),
       namesake_({column.name}) {
+  shared_.own.insert(field_);
   SchemaEditor editor(*binding.stream.schema);
   editor.loosen();
   for (const Json::Member& property : editor.properties().members()) declared_.insert(property.name);
@@ -87,6 +97,10 @@ ColumnAppender::ColumnAppender(const TimeColumn& column, const Binding& binding)
       editor.properties().set(column.name, Json::object({{"type", Json::array({name_of(kind_), "null"})}}));
   if (!column.is_long) property.set("format", "date-time");
   schema_ = editor.finish();
+}
+
+bool ColumnAppender::may_be_namesake(const Field& field) const {
+  return field.depth == 1 && field.name == field_->name && !shared_.own.contains(&field);
 }
 
 void ColumnAppender::make_room(Record& record) {

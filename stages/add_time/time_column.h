@@ -33,7 +33,8 @@ class ColumnAppender {
 
   // `json` is what TimeColumn::format gave, or empty for a null.
   void append(Record& record, std::string_view json) {
-    if (declared_rename_ || namesake_.find(record.row) != nullptr) [[unlikely]]
+    const auto is_namesake = [this](const Field& field) { return may_be_namesake(field); };
+    if (declared_rename_ || shared_.namesakes.has_met(fields_, is_namesake)) [[unlikely]]
       make_room(record);
     record.row.add_member() = json.empty() ? Cell::null(field_) : Cell::scalar(field_, kind_, json);
   }
@@ -44,10 +45,17 @@ class ColumnAppender {
     FieldFinder finder;
   };
 
+  struct Shared {
+    std::unordered_set<const Field*> own;  // What the stage itself appends.
+    FieldSentry namesakes;
+  };
+
+  [[nodiscard]] bool may_be_namesake(const Field& field) const;
   void make_room(Record& record);
   void move_aside(Row& row, Cell& member);
 
   FieldTable& fields_;
+  Shared& shared_;
   Field* field_;
   Kind kind_;
   FieldFinder namesake_;

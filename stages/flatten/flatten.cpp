@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstring>
 #include <limits>
 #include <utility>
+#include <vector>
 
 #include "engine/base/buffer.h"
 #include "engine/json/field_map.h"
@@ -32,81 +34,101 @@ class FlattenStep final : public Step {
 
   // The row is compacted in place: each cell's Field says what becomes of it, so no stack is needed.
   Outcome apply(Record& record) override {
-    const uint64_t serial = ++records_;
     Row& row = record.row;
     if (hints_) hints_->take_from(row);
-    const bool has_hints = hints_ && hints_->any();
+    ++records_;
+    texts_used_ = 0;
     Cell* const end = row.end();
     Cell* out = row.begin() + 1;
     for (Cell* in = out; in != end;) {
-      const Field* source = in->field;
-      const Plan& plan = plans_.at(in->field, [this](const Field* field) { return make_plan(*field); });
-      Treatment treatment = plan.by_kind[static_cast<size_t>(in->kind)];
-      if (treatment == Treatment::open || treatment == Treatment::omit) [[unlikely]] {
-        if (!has_hints || treatment == Treatment::omit || !hints_->is_hinted(plan.column)) {
-          in += treatment == Treatment::open ? 1 : in->extent;
-          continue;
-        }
-        treatment = Treatment::copy;
-      }
-      Field* const column = plan.column;
-      if (column->last_object == serial && !hints_) [[unlikely]]
-        return reject_clash(record, *source, *column);
-      column->last_object = serial;
-      column->last_source = source;
-      if (treatment == Treatment::copy && !is_container(in->kind)) [[likely]] {
+      const Plan& plan =
+          plans_.at(in->field, [&row, out, this](const Field* field) { return make_plan(*field, row, out); });
+      if (plan.only_renames[static_cast<size_t>(in->kind)]) [[likely]] {
         *out = *in++;
-        out++->field = column;
+        out++->field = plan.column;
         continue;
       }
-      if (treatment == Treatment::refuse) return reject_misfit(record, *in, *column);
+      Treatment treatment = plan.by_kind[static_cast<size_t>(in->kind)];
+      if (treatment == Treatment::open && hints_ && hints_->any() && hints_->is_hinted(plan.column)) [[unlikely]]
+        treatment = Treatment::copy;
+      if (treatment == Treatment::open) {
+        ++in;
+        continue;
+      }
       Cell* const value = std::exchange(in, in + in->extent);
-      out = treatment == Treatment::copy ? keep_whole(value, out, column) : keep_as_text(value, out, column, record);
+      if (treatment != Treatment::omit) out = place(value, treatment, out, plan.column, record);
+      if (out == nullptr) return Outcome::rejected;
     }
     row.end_at(out);
     row.root().extent = static_cast<uint32_t>(row.size());
     row.root().text = nullptr;
-    if (has_hints) hints_->put_back(row);
+    if (hints_) hints_->put_back(row);
     return Outcome::passed;
   }
 
  private:
   struct Plan {
     Field* column;
+    std::array<bool, all_kinds.size()> only_renames;  // By kind. Never, once two paths have given one column.
     decltype(Layout::Rule::by_kind) by_kind;
   };
 
-  Plan make_plan(const Field& field) {
-    const Layout::Rule rule = layout_.rule_for(path_of(field));
-    return {fields_.member(root_, rule.column), rule.by_kind};
+  // `row` is flat up to `out`.
+  Plan make_plan(const Field& field, const Row& row, Cell* out) {
+    const Path path = path_of(field);
+    const Layout::Rule rule = layout_.rule_for(path);
+    Plan plan{fields_.member(root_, rule.column), {}, rule.by_kind};
+    if (plan.column->last_source == nullptr) plan.column->last_source = &field;
+    if (!may_clash_ && path_of(*plan.column->last_source) != path) {
+      may_clash_ = true;
+      plans_.change_all([](Plan& earlier) { earlier.only_renames = {}; });
+      for (Cell* done = row.begin() + 1; done != out; done += done->extent) done->field->last_object = records_;
+    }
+    for (const Kind kind : all_kinds) {
+      const auto index = static_cast<size_t>(kind);
+      plan.only_renames[index] = !may_clash_ && !is_container(kind) && rule.by_kind[index] == Treatment::copy;
+    }
+    return plan;
   }
 
-  [[gnu::noinline]] static Cell* keep_whole(const Cell* value, Cell* out, Field* column) {
+  // Returns the new end of the flat row, or null if the record is rejected.
+  [[gnu::noinline]] Cell* place(const Cell* value, Treatment treatment, Cell* out, Field* column, Record& record) {
+    if (std::exchange(column->last_object, records_) == records_ && !hints_) [[unlikely]]
+      return reject_clash(record, *value->field, *column);
+    column->last_source = value->field;
+    if (treatment == Treatment::refuse) return reject_misfit(record, *value, *column);
+    return treatment == Treatment::copy ? keep_whole(value, out, column) : keep_as_text(value, out, column);
+  }
+
+  static Cell* keep_whole(const Cell* value, Cell* out, Field* column) {
     std::memmove(out, value, value->extent * sizeof(Cell));
     out->field = column;
     return out + out->extent;
   }
 
-  [[gnu::noinline]] Cell* keep_as_text(const Cell* value, Cell* out, Field* column, Record& record) {
-    text_.clear();
-    write_as_json_text(*value, text_);
-    *out = Cell::scalar(column, Kind::string, record.scratch.copy(text_.view()), true);
+  Cell* keep_as_text(const Cell* value, Cell* out, Field* column) {
+    Buffer& text = texts_used_ < texts_.size() ? texts_[texts_used_] : texts_.emplace_back();
+    ++texts_used_;
+    text.recycle();
+    write_as_json_text(*value, text);
+    *out = Cell::scalar(column, Kind::string, text.view(), true);
     return out + 1;
   }
 
-  [[gnu::cold, gnu::noinline]] static Outcome reject_clash(Record& record, const Field& second, const Field& column) {
-    return record.reject(
-        {fmt::format("the members {} and {} both flatten to {}", quote(dotted(path_of(*column.last_source))),
-                     quote(dotted(path_of(second))), quote(column.name)),
-         "set flatten's separator, names or max_key_length so that they differ"});
+  [[gnu::cold, gnu::noinline]] static Cell* reject_clash(Record& record, const Field& second, const Field& column) {
+    record.reject({fmt::format("the members {} and {} both flatten to {}", quote(dotted(path_of(*column.last_source))),
+                               quote(dotted(path_of(second))), quote(column.name)),
+                   "set flatten's separator, names or max_key_length so that they differ"});
+    return nullptr;
   }
 
-  [[gnu::cold, gnu::noinline]] Outcome reject_misfit(Record& record, const Cell& value, const Field& column) const {
-    return record.reject(
+  [[gnu::cold, gnu::noinline]] Cell* reject_misfit(Record& record, const Cell& value, const Field& column) const {
+    record.reject(
         {fmt::format("the undeclared member {} flattens to {}, which is the column of {} and cannot hold its {}",
                      quote(dotted(path_of(*value.field))), quote(column.name),
                      quote(dotted(layout_.declared_path(std::string(column.name)))), name_of(value.kind)),
          "set flatten's separator or names so that they differ"});
+    return nullptr;
   }
 
   Layout layout_;
@@ -114,8 +136,10 @@ class FlattenStep final : public Step {
   Field* root_;                     // Of the columns.
   std::optional<TypeHints> hints_;  // Set when it feeds tables.
   FieldMap<Plan> plans_;
+  bool may_clash_ = false;
   uint64_t records_ = 0;
-  Buffer text_;
+  std::vector<Buffer> texts_;  // One for each value of the record that became text.
+  size_t texts_used_ = 0;
 };
 
 class Flatten final : public FlattenStage {

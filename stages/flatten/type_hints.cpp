@@ -7,16 +7,9 @@
 #include "engine/table/table.h"
 
 namespace distributary {
-namespace {
 
-bool is_hint(const Field& field) {
+bool TypeHints::is_hint(const Field& field) {
   return field.name.starts_with(hint_prefix) || field.name == hint_prefix.substr(0, hint_prefix.size() - 1);
-}
-
-}  // namespace
-
-void TypeHints::look_at_new_fields() {
-  while (fields_seen_ < fields_.size()) any_field_is_hint_ = is_hint(fields_[fields_seen_++]) || any_field_is_hint_;
 }
 
 void TypeHints::take_all(Row& row) { row.end_at(take_within(row.begin(), row.begin())); }
@@ -53,9 +46,5 @@ Cell* TypeHints::take_within(Cell* in, Cell* out) {
 }
 
 bool TypeHints::is_hinted(const Field* column) const { return std::ranges::count(hints_, column, &Hint::column) != 0; }
-
-void TypeHints::put_back(Row& flat_row) const {
-  for (const Hint& hint : hints_) flat_row.add_member() = hint.type;
-}
 
 }  // namespace distributary

@@ -3,7 +3,6 @@
 // They are taken out of a record before it is flattened, and put back at its top under their columns' names.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "engine/json/row.h"
@@ -18,14 +17,15 @@ class TypeHints {
 
   void take_from(Row& row) {
     hints_.clear();
-    if (fields_seen_ != fields_.size()) look_at_new_fields();
-    if (any_field_is_hint_) [[unlikely]]
+    if (sentry_.has_met(fields_, is_hint)) [[unlikely]]
       take_all(row);
   }
   [[nodiscard]] bool any() const { return !hints_.empty(); }
   // A hinted object stays whole.
   [[nodiscard]] bool is_hinted(const Field* column) const;
-  void put_back(Row& flat_row) const;
+  void put_back(Row& flat_row) const {
+    for (const Hint& hint : hints_) flat_row.add_member() = hint.type;
+  }
 
  private:
   struct Hint {
@@ -33,15 +33,14 @@ class TypeHints {
     Cell type;
   };
 
-  void look_at_new_fields();
+  static bool is_hint(const Field& field);
   void take_all(Row& row);
   Cell* take_within(Cell* in, Cell* out);
 
   const FlatNames& names_;
   FieldTable& fields_;
   Field* columns_;
-  size_t fields_seen_ = 0;
-  bool any_field_is_hint_ = false;
+  FieldSentry sentry_;
   std::vector<Hint> hints_;
 };
 

@@ -7,7 +7,7 @@
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "engine/schema/schema_editor.h"
-#include "engine/stage/growth_ledger.h"
+#include "engine/stage/stream_ledger.h"
 #include "stages/infer_schema/shape.h"
 
 namespace distributary {
@@ -55,7 +55,7 @@ class InferStep final : public Step {
         [[unlikely]] {
       const auto wider = shape_ ? std::make_shared<Shape>(*shape_) : std::make_shared<Shape>();
       wider->widen(record.row.root());
-      cursor_.set(wider);
+      cursor_.set(record, wider);
       adopt(wider);
     }
     return route_->push(record);

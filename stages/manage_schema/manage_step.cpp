@@ -58,7 +58,7 @@ class ManageStep final : public Step {
     if (TablePtr changed = editor_.changed()) [[unlikely]] {
       warn_of_misspellings(record, *changed, version_->form->table->size());
       adopt(changed);
-      cursor_.set(std::move(changed));
+      cursor_.set(record, std::move(changed));
     }
     follows_schema_ = true;
     if (!settings_.store) shared_.json_row.rewrite(record, *version_->form->table);

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "engine/stage/growth_ledger.h"
 #include "engine/stage/stage.h"
+#include "engine/stage/stream_ledger.h"
 #include "engine/table/table.h"
 #include "stages/manage_schema/settings.h"
 

@@ -10,13 +10,13 @@
 namespace distributary {
 
 MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> warnings, const Binding& binding)
-    : stream_(binding.stream.name), seeding_(seeding), warnings_(std::move(warnings)) {
+    : stream_(binding.stream.name), warnings_(std::move(warnings)) {
   runtime_.heap = &heap_;
   runtime_.fields = &binding.fields;
   runtime_.record_seed = [this, seed = python::Random(seeding.seed ^ hash_of(stream_)).next()] {
-    ordinal_->relied_on = true;
-    return python::Random(seed + ordinal_->current).next();
+    return python::Random(seed + (ordinals_ ? ordinals_->ordinal() + 1 : 0)).next();
   };
+  if (seeding.ordinals != nullptr) ordinals_.emplace(*seeding.ordinals, stream_);
   for (const auto& [entry, name, may_merge] : maps.outputs_of(stream_)) {
     Stream onward = binding.stream;
     onward.schema = mapped_schema(entry, maps.config(), binding.stream);
@@ -35,7 +35,10 @@ MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> w
 }
 
 Outcome MapStep::apply(Record& record) {
-  if (seeding_.ordinals != nullptr) count(record);
+  if (ordinals_) {
+    ordinals_->count(record);
+    runtime_.own_random.reset();
+  }
   // Every expression runs before anything is written, so that a record goes to all of its outputs or to none.
   for (Output& output : outputs_) {
     runtime_.fake_seeded_by_hand.reset();
@@ -81,13 +84,6 @@ Outcome MapStep::take_back_copies(Chunk& chunk, size_t start) const {
   move_back(chunk.results.runs);
   move_back(chunk.results.events);
   return Outcome::rejected;
-}
-
-void MapStep::count(const Record& record) {
-  if (std::exchange(counted_epoch_, record.epoch) != record.epoch)
-    ordinal_ = &seeding_.ordinals->entry(record.chunk->notes, stream_);
-  ++ordinal_->current;
-  runtime_.own_random.reset();
 }
 
 void MapStep::take_turn(Output& output, Record& record) {

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "engine/stage/count_ledger.h"
 #include "engine/stage/stage.h"
 #include "stages/map/record_map.h"
 #include "stages/map/stream_maps.h"
@@ -38,12 +40,10 @@ class MapStep final : public Step {
     bool passed = false;
   };
 
-  void count(const Record& record);
   Outcome take_back_copies(Chunk& chunk, size_t start) const;
   static void take_turn(Output& output, Record& record);
 
   std::string stream_;
-  Seeding seeding_;
   std::vector<Problem> warnings_;
   python::Heap constants_;
   python::Heap heap_;
@@ -51,8 +51,7 @@ class MapStep final : public Step {
   std::deque<Output> outputs_;
   std::vector<Route> routes_;
   std::vector<uint32_t> runs_written_;  // By the current record's copies.
-  uint64_t counted_epoch_ = 0;
-  CountLedger::Entry* ordinal_ = nullptr;
+  std::optional<CountLedger::Cursor> ordinals_;
 };
 
 }  // namespace distributary

@@ -55,7 +55,7 @@ class SingerOutput final : public Sink {
     return std::make_unique<EncodeRecord>();
   }
   [[nodiscard]] std::string label(const std::string& stream) const override {
-    return message_head("RECORD", stream) + R"(,"record":)";
+    return message_head("RECORD", stream, R"("record":)");
   }
 
   void start(FileClaims& claims) override {
@@ -73,12 +73,14 @@ class SingerOutput final : public Sink {
   }
 
   void advance(const Encoded& encoded, size_t position) override {
-    writer_->write(static_cast<const Lines&>(encoded).text.view().substr(written_, position - written_));
+    writer_->lend(static_cast<const Lines&>(encoded).text.view().substr(written_, position - written_));
     written_ = position;
   }
 
   void declare(const Stream& stream) override {
-    writer_->write(message_line("SCHEMA", stream.name, stream.schema->text()));
+    writer_->write(message_head("SCHEMA", stream.name));
+    writer_->lend(std::string_view(stream.schema->text()).substr(1));
+    writer_->lend("\n");
   }
 
   void activate(const std::string& stream, const Json& message) override {

@@ -78,6 +78,8 @@ std::string NameTemplate::name(std::string_view incoming_stream, const SplitKey&
 }
 
 std::string NameTemplate::name_part(const std::string& value) const {
+  const auto is_kept = [](char byte) { return is_ascii_letter(byte) || is_ascii_digit(byte) || byte == '_'; };
+  if (case_ != NameCase::hash && std::ranges::all_of(value, is_kept)) return value;
   std::string part;
   bool in_run = false;
   for (const char32_t letter : to_code_points(value)) {

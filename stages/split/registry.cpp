@@ -61,7 +61,8 @@ void Registry::remember_start(Json registry) {
 
 void Registry::add(const std::string& source, const std::string& parent, const std::string& name,
                    const std::string& key) {
-  (activated_.contains(source) ? unsaved_ : awaiting_activation_[source]).push_back({parent, name, key});
+  (activated_.contains(source) ? unsaved_ : awaiting_activation_[source])
+      .push_back({text_.copy(parent), text_.copy(name), text_.copy(key)});
 }
 
 void Registry::activate(const std::string& source) {
@@ -94,7 +95,7 @@ void Registry::merge_into_file() {
 
   std::map<std::string, std::map<std::string, Json>> additions;
   for (const Derived& derived : unsaved_)
-    additions[derived.parent][derived.name] = Json::parse(derived.key).value_or(Json());
+    additions[std::string(derived.parent)][std::string(derived.name)] = Json::parse(derived.key).value_or(Json());
   std::map<std::string, Json*> known = streams_by_source(registry, template_);
   for (const auto& [parent, streams] : additions) {
     if (known.contains(parent)) continue;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "distributary/json.h"
+#include "engine/base/arena.h"
 
 namespace distributary {
 
@@ -32,9 +33,9 @@ class Registry {
 
  private:
   struct Derived {
-    std::string parent;
-    std::string name;
-    std::string key;
+    std::string_view parent;
+    std::string_view name;
+    std::string_view key;
   };
 
   [[nodiscard]] Json read() const;
@@ -46,6 +47,7 @@ class Registry {
   std::mutex mutex_;
   bool has_read_ = false;
   std::map<std::string, std::vector<Json>> keys_at_start_;  // By parent.
+  Arena text_;                                              // Of each Derived.
   std::set<std::string> activated_;
   std::map<std::string, std::vector<Derived>> awaiting_activation_;  // By source.
   std::vector<Derived> unsaved_;

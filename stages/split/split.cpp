@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
 #include <utility>
+#include <variant>
 
+#include "engine/base/name_map.h"
 #include "engine/json/strings.h"
 #include "stages/split/registry.h"
 #include "stages/split/split_step.h"
@@ -51,7 +52,7 @@ class Split final : public Stage, public Deriver {
   }
 
   void admit(const Origin& origin, const std::string& source) override {
-    if (!admitted_.insert(origin.name).second) return;
+    if (!admitted_.try_emplace(origin.name).second) return;
     if (admitted_.size() > max_streams_) {
       throw Error::data({fmt::format("the split gives more streams than its max_streams of {}; the next would be {}",
                                      max_streams_, quote(origin.name)),
@@ -72,7 +73,7 @@ class Split final : public Stage, public Deriver {
   SplitSettings settings_;
   size_t max_streams_;
   std::unique_ptr<Registry> registry_;
-  std::unordered_set<std::string> admitted_;
+  NameMap<std::monostate> admitted_;
 };
 
 }  // namespace

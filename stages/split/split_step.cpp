@@ -43,9 +43,23 @@ SplitStep::SplitStep(const SplitSettings& settings, Registry* registry, const Bi
       schema_when_complete_(settings.drop ? without_fields(stream_, settings.name_template.fields()) : stream_.schema),
       route_onward_(binding.route_onward) {
   for (const Path& path : settings.name_template.fields()) finders_.emplace_back(stream_.schema->resolve(path));
+  if (finders_.size() == 1 && !settings.drop) only_finder_ = finders_[0];
+}
+
+[[gnu::always_inline]] inline SplitStep::Branch& SplitStep::branch_for(const Record& record,
+                                                                       std::string_view spelling) {
+  Branch* branch = index_.find(hash_of(spelling), [&](const Branch& known) {
+    return known.spelling_size == spelling.size() && starts_padded(spelling.data(), known.spelling());
+  });
+  return branch != nullptr ? *branch : *add_branch(record, spelling);
 }
 
 Outcome SplitStep::apply(Record& record) {
+  const Cell* value = only_finder_ ? only_finder_->find(record.row) : nullptr;
+  return is_usable(value) ? branch_for(record, value->json()).route.push(record) : apply_in_full(record);
+}
+
+[[gnu::noinline]] Outcome SplitStep::apply_in_full(Record& record) {
   std::string_view spelling;
   bool complete = true;
   for (FieldFinder& finder : finders_) {
@@ -58,18 +72,13 @@ Outcome SplitStep::apply(Record& record) {
     const std::string_view json = usable ? value->json() : Cell::null(nullptr).json();
     spelling = spelling.empty() ? json : join(spelling, json);
   }
-
-  Branch* branch = index_.find(hash_of(spelling), [&](const Branch& known) {
-    return known.spelling_size == spelling.size() && starts_padded(spelling.data(), known.spelling());
-  });
-  if (branch == nullptr) [[unlikely]]
-    branch = add_branch(record, spelling);
+  Branch& branch = branch_for(record, spelling);
   if (settings_.drop && complete) {
     for (FieldFinder& finder : finders_) {
       if (Cell* value = finder.find(record.row)) record.row.erase(*value);
     }
   }
-  return branch->route.push(record);
+  return branch.route.push(record);
 }
 
 std::string_view SplitStep::join(std::string_view spelling, std::string_view json) {
@@ -114,16 +123,16 @@ SplitStep::Branch* SplitStep::add_branch(const Record& record, std::string_view 
 
 Route SplitStep::plan(SplitKey key) {
   key = settings_.name_template.normalise(std::move(key));
-  Json values = Json::array();
-  for (const std::optional<std::string>& value : key) values.items().push_back(value ? Json(*value) : Json());
+  std::string values;
+  for (const std::optional<std::string>& value : key)
+    (values += values.empty() ? '[' : ',') += value ? quote(*value) : "null";
+  values += ']';
   const bool complete = std::ranges::find(key, std::optional<std::string>()) == key.end();
-  const std::string name = settings_.name_template.name(stream_.name, key);
-  Stream derived = stream_;
-  derived.name = name;
-  if (complete) derived.schema = schema_when_complete_;
-  derived.origin = std::make_shared<Origin>(Origin{deriver_, stream_.name, values.dump(), name, stream_.origin});
-  derived.identity += derived.origin->key;
-  return route_onward_(std::move(derived));
+  std::string name = settings_.name_template.name(stream_.name, key);
+  std::string identity = stream_.identity + values;
+  auto origin = std::make_shared<Origin>(Origin{deriver_, stream_.name, std::move(values), name, stream_.origin});
+  return route_onward_({std::move(name), complete ? schema_when_complete_ : stream_.schema, stream_.source,
+                        std::move(identity), std::move(origin), stream_.rider});
 }
 
 void SplitStep::recall(std::vector<const Stream*>& streams) {

@@ -41,19 +41,23 @@ class SplitStep final : public Step {
     [[nodiscard]] std::string_view spelling() const { return {reinterpret_cast<const char*>(this + 1), spelling_size}; }
   };
 
+  Outcome apply_in_full(Record& record);
+  Branch& branch_for(const Record& record, std::string_view spelling);
   std::string_view join(std::string_view spelling, std::string_view json);
   std::optional<Outcome> on_missing(Record& record, size_t field) const;
   Branch* add_branch(const Record& record, std::string_view spelling);
   Route plan(SplitKey key);
 
+  // What every record needs comes first: with many streams, each cache line of a step costs a miss.
+  HashIndex<Branch> index_;
+  std::optional<FieldFinder> only_finder_;  // Set if it reads one field, and leaves it there.
+  std::vector<FieldFinder> finders_;
   const SplitSettings& settings_;
   Deriver* deriver_;
   Registry* registry_;
   Stream stream_;
   SchemaPtr schema_when_complete_;  // Without the split fields, if they are dropped.
   std::function<Route(Stream)> route_onward_;
-  std::vector<FieldFinder> finders_;
-  HashIndex<Branch> index_;
   Arena branches_;
   Buffer joined_;
   std::optional<std::vector<Route>> remembered_;

@@ -19,6 +19,8 @@ namespace {
 // One scanner for all lines, as in a worker, so that what it expects from earlier lines is tested too.
 class LineScanner {
  public:
+  explicit LineScanner(bool wide = WideVectors::are_available()) : scanner_(fields_, wide) {}
+
   const Cell* scan(const std::string& text) {
     line_.clear();
     line_.append(text + '\n');
@@ -45,7 +47,7 @@ class LineScanner {
 
  private:
   FieldTable fields_;
-  Scanner scanner_{fields_};
+  Scanner scanner_;
   Field* root_ = fields_.add_root();
   Row row_;
   Buffer line_;
@@ -96,7 +98,7 @@ class Generator {
 
 TEST(Scanner, AgreesWithSimdjson) {
   Generator generator;
-  LineScanner scanner;
+  std::array<LineScanner, 2> scanners{LineScanner(), LineScanner(false)};
   simdjson::dom::parser parser;
   const auto minified = [&](const std::string& text) {
     simdjson::dom::element element;
@@ -104,6 +106,7 @@ TEST(Scanner, AgreesWithSimdjson) {
   };
   int refused = 0;
   for (int round = 0; round < 30'000; ++round) {
+    LineScanner& scanner = scanners[static_cast<size_t>(round % 2)];
     const std::string valid = generator.value(0);
     ASSERT_EQ(minified(scanner.rebuilt(valid)), minified(valid)) << valid;
     const std::string text = generator.damaged(valid);
@@ -129,6 +132,16 @@ TEST(Scanner, FindsEscapesAcrossItsBlocks) {
       text += random() % 50 == 0 ? doubtful[random() % doubtful.size()] : good[random() % good.size()];
     text += "\"]";
     ASSERT_EQ(scanner.rebuilt(text), parser.parse(text).error() == simdjson::SUCCESS ? text : "invalid") << text;
+  }
+}
+
+TEST(Scanner, TakesEveryByteInAStringAsJsonDoes) {
+  for (const bool wide : {WideVectors::are_available(), false}) {
+    LineScanner scanner(wide);
+    for (int byte = 0; byte < 256; ++byte) {
+      const std::string text = std::string(R"({"a":"x)") + static_cast<char>(byte) + R"(y"})";
+      EXPECT_EQ(scanner.scan(text) != nullptr, byte >= ' ' && byte != '"' && byte != '\\') << byte;
+    }
   }
 }
 
