@@ -35,7 +35,6 @@ struct UnreadBatches final : Encoded {
 
   void clear() override { streams.clear(); }
   [[nodiscard]] size_t position() const override { return 0; }
-  void add_state(std::string_view /*message*/) override {}
   void add_other(std::string_view text) override {
     const Json message = Json::parse(text).value_or(Json());
     if (message["type"] == "BATCH") streams.push_back(message["stream"].text());

@@ -15,8 +15,6 @@ namespace {
 struct Nothing final : Encoded {
   void clear() override {}
   [[nodiscard]] size_t position() const override { return 0; }
-  void add_state(std::string_view /*message*/) override {}
-  void add_other(std::string_view /*message*/) override {}
 };
 
 class SchemaCollector final : public Sink {

@@ -29,6 +29,7 @@ def archive(shape: str, megabytes: int, seed: int) -> Path:
                 [sys.executable, PERF / "generate.py", shape, str(megabytes), str(seed)], stdout=out, check=True
             )
         partial.rename(path)
+    process_seconds(["cat", path])  # Into the page cache.
     return path
 
 

@@ -226,7 +226,8 @@ void Worker::pass_on(const Message& message, std::string_view text) {
   if (message.type == MessageType::unknown) record_.count(unknown_message);
   if (message.type == MessageType::state) record_.chunk->results.has_state = true;
   Encoded& encoded = *record_.chunk->encoded;
-  message.type == MessageType::state ? encoded.add_state(text) : encoded.add_other(text);
+  message.type == MessageType::state ? encoded.add_state(text, *record_.envelope.find("value"))
+                                     : encoded.add_other(text);
 }
 
 inline Route* Worker::route_of(const InputStream& stream) {

@@ -40,7 +40,7 @@ struct alignas(64) Field {
   Field* parent = nullptr;  // Null for a root.
   Field* items = nullptr;   // Stands for every element, when the value is an array.
   uint32_t depth = 0;
-  bool has_plain_name = false;  // See is_plain().
+  bool has_plain_name = false;  // See is_plain_byte.
 
   // The FieldMap before the last, and its entry.
   const void* older_memo_owner = nullptr;

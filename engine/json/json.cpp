@@ -42,8 +42,9 @@ namespace {
 enum class Layout { compact, pretty, canonical };
 
 void print(const Json& json, Layout layout, size_t depth, std::string& out) {
+  if (json.is(Kind::string)) return append_quoted(out, json.text());
   if (!is_container(json.kind())) {
-    out += json.is(Kind::string) ? quote(json.text()) : json.text();
+    out += json.text();
     return;
   }
   const auto new_line = [&](size_t indent) {
@@ -62,7 +63,8 @@ void print(const Json& json, Layout layout, size_t depth, std::string& out) {
   for (const Json::Member* member : members) {
     if (member != members.front()) out += ',';
     new_line(depth + 1);
-    out.append(quote(member->name)).append(layout == Layout::pretty ? ": " : ":");
+    append_quoted(out, member->name);
+    out.append(layout == Layout::pretty ? ": " : ":");
     print(member->value, layout, depth + 1, out);
   }
   if (!members.empty()) new_line(depth);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 
@@ -20,22 +21,16 @@ char escape_letter(char32_t character) {
   return at == std::string_view::npos ? '\0' : escape_letters[at];
 }
 
-std::string quote(std::string_view text) {
-  const bool plain = is_plain(text);
-  std::string json(plain ? text.size() + 2 : 1, '"');
-  if (plain) {
-    text.copy(json.data() + 1, text.size());
-    return json;
-  }
+void append_quoted(std::string& json, std::string_view text) {
+  json += '"';
   while (!text.empty()) {
-    if (is_plain(text.substr(0, 1))) {
-      json += text[0];
-      text.remove_prefix(1);
-      continue;
-    }
+    const auto plain = static_cast<size_t>(std::ranges::find_if_not(text, is_plain_byte) - text.begin());
+    json.append(text.data(), plain);
+    if (plain == text.size()) break;
+    text.remove_prefix(plain);
     const char32_t character = take_code_point(text);
     if (const char letter = escape_letter(character)) {
-      json += {'\\', letter};
+      (json += '\\') += letter;
     } else if (character < ' ' || is_high_surrogate(character) || is_low_surrogate(character)) {
       json += fmt::format("\\u{:04x}", static_cast<uint32_t>(character));
     } else {
@@ -43,6 +38,12 @@ std::string quote(std::string_view text) {
     }
   }
   json += '"';
+}
+
+std::string quote(std::string_view text) {
+  std::string json;
+  json.reserve(text.size() + 2);
+  append_quoted(json, text);
   return json;
 }
 

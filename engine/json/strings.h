@@ -6,15 +6,20 @@
 
 namespace distributary {
 
-// Whether `text` is printable ASCII that needs no escape.
+// Printable ASCII that needs no escape.
+inline constexpr auto is_plain_byte = [](char byte) -> bool {
+  return (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
+};
+
 inline bool is_plain(std::string_view text) {
   bool plain = true;
-  for (const char byte : text) plain &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
+  for (const char byte : text) plain &= is_plain_byte(byte);
   return plain;
 }
 
 // `text` as a JSON string, quotes included. Messages use it too, so that a user's text cannot garble them.
 [[nodiscard]] std::string quote(std::string_view text);
+void append_quoted(std::string& json, std::string_view text);
 
 // `text` with control characters escaped, for a terminal.
 [[nodiscard]] std::string printable(std::string_view text);

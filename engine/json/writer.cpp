@@ -1,6 +1,9 @@
 #include "engine/json/writer.h"
 
 #include <cstring>
+#include <string>
+
+#include "engine/json/strings.h"
 
 namespace distributary {
 
@@ -50,6 +53,22 @@ void write_json(const Cell& value, Buffer& out) {
   }
   out.data()[opening] = value.kind == Kind::object ? '{' : '[';
   out.append(value.kind == Kind::object ? '}' : ']');
+}
+
+void write_compact_json(const Cell& value, Buffer& out) {
+  if (!is_container(value.kind)) {
+    std::string scratch;
+    return value.kind == Kind::string && value.escaped ? out.append(quote(value.string(scratch)))
+                                                       : out.append_padded(value.json());
+  }
+  const bool is_object = value.kind == Kind::object;
+  out.append(is_object ? '{' : '[');
+  for (const Cell& child : Children(value)) {
+    if (&child != &value + 1) out.append(',');
+    if (is_object) out.append_padded(child.field->label.substr(1));
+    write_compact_json(child, out);
+  }
+  out.append(is_object ? '}' : ']');
 }
 
 }  // namespace distributary

@@ -12,5 +12,7 @@ namespace distributary {
 void write_members(const Cell& object, Buffer& out);
 
 void write_json(const Cell& value, Buffer& out);
+// As Json::dump() would: with no blanks, and strings spelled one way.
+void write_compact_json(const Cell& value, Buffer& out);
 
 }  // namespace distributary

@@ -12,7 +12,9 @@ inline std::string message_head(std::string_view type, std::string_view stream, 
   constexpr size_t punctuation = 32;
   std::string head;
   head.reserve(punctuation + type.size() + stream.size() + more.size());
-  head.append(R"({"type":")").append(type).append(R"(","stream":)").append(quote(stream)).append(",").append(more);
+  head.append(R"({"type":")").append(type).append(R"(","stream":)");
+  append_quoted(head, stream);
+  head.append(",").append(more);
   return head;
 }
 

@@ -21,6 +21,7 @@
 
 namespace distributary {
 
+struct Cell;
 struct Chunk;
 class FieldWatch;
 class Source;
@@ -61,9 +62,9 @@ class Encoded {
   virtual void clear() = 0;
   // The current end, in any unit that the sink likes.
   [[nodiscard]] virtual size_t position() const = 0;
-  // Each is given a whole message, without a newline.
-  virtual void add_state(std::string_view message) = 0;
-  virtual void add_other(std::string_view message) = 0;
+  // Each is given a whole message, without a newline. By default a sink has no use for it.
+  virtual void add_state(std::string_view /*message*/, const Cell& /*value*/) {}
+  virtual void add_other(std::string_view /*message*/) {}
   // Removes the copies of the current record, the first of which was added at `position`.
   virtual void take_back(size_t /*position*/) {}
   // The chunk is complete. This is the last chance to do work in parallel.

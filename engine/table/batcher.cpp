@@ -103,7 +103,7 @@ void Batcher::add(const Chunk& chunk) {
   activated_.clear();
   gaps_.clear();
   batch_->layouts.insert(encoded.layouts.begin(), encoded.layouts.end());
-  batch_->states += encoded.states;
+  batch_->states += encoded.states.view();
   batch_->bytes += encoded.states.size();
 }
 

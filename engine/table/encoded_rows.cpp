@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "engine/json/writer.h"
+
 namespace distributary {
 namespace {
 
@@ -58,11 +60,12 @@ void EncodedRows::clear() {
   rows.clear();
   bytes.recycle();
   layouts.clear();
-  states.clear();
+  states.recycle();
 }
 
-void EncodedRows::add_state(std::string_view message) {
-  if (const std::optional<Json> state = Json::parse(message)) states += (*state)["value"].dump() + '\n';
+void EncodedRows::add_state(std::string_view /*message*/, const Cell& value) {
+  write_compact_json(value, states);
+  states.append('\n');
 }
 
 void EncodedRows::take_back(size_t position) {

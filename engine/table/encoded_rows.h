@@ -26,13 +26,12 @@ struct EncodedRows : Encoded {
   std::vector<Row> rows;
   Buffer bytes;
   std::vector<std::shared_ptr<const RowLayout>> layouts;
-  std::string states;
+  Buffer states;  // Their values, one on each line.
 
   void clear() override;
   [[nodiscard]] size_t position() const override { return reading_at; }
   void take_back(size_t position) override;
-  void add_state(std::string_view message) override;
-  void add_other(std::string_view /*message*/) override {}
+  void add_state(std::string_view message, const Cell& value) override;
 };
 
 [[nodiscard]] std::unique_ptr<Step> make_row_encoder(const TableStore& store, const TablePtr& table);

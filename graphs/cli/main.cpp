@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <exception>
+#include <memory>
 #include <new>
 #include <optional>
 #include <string>
@@ -61,7 +62,10 @@ void execute(Arguments arguments, Console& console) {
   }
   default_to_stdin(request, console);
   request.output.stdout_by_default = true;
-  request.output.on_state = [](std::string_view value) { print(std::string(value) + '\n'); };
+  request.output.on_state = [out = std::shared_ptr<OutputFile>()](std::string_view value) mutable {
+    if (!out) out = std::make_shared<OutputFile>("-");
+    out->file().write(std::string(value) + '\n');
+  };
   std::optional<Profiler> profiler;
   const Activity task(arguments.profiles ? &profiler.emplace() : nullptr, "start and finish", Activity::Pace::serial);
   console.show_result(pipeline.run(request));

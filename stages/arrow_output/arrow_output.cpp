@@ -69,7 +69,7 @@ class ArrowOutput final : public Sink {
     const auto& encoded = static_cast<const EncodedRows&>(*chunk.encoded);
     if (window_->weight() == 0) window_started_ = Clock::now();
     for (size_t taken = 0; (taken = window_->add(chunk, taken)) < encoded.rows.size();) close_window();
-    window_->states += encoded.states;
+    window_->states += encoded.states.view();
     if (request_.on_batch && Clock::now() - window_started_ >= patience) {
       deliver_all();
     } else if (window_->is_worth_building()) {

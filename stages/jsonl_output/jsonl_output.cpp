@@ -60,8 +60,7 @@ struct GroupedLines final : Encoded {
   void take_back(size_t position) override {
     for (; text.size() > position; lines.pop_back()) text.end_at(text.end() - lines.back().size);
   }
-  void add_state(std::string_view message) override { last_state = message; }
-  void add_other(std::string_view /*message*/) override {}
+  void add_state(std::string_view message, const Cell& /*value*/) override { last_state = message; }
 
   void seal(const Chunk& chunk) override {
     std::vector<size_t>& next_byte = run_ends;

@@ -7,6 +7,7 @@
 #include "engine/base/hash.h"
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
+#include "stages/map/expression/expression.h"
 #include "stages/map/map_step.h"
 
 namespace distributary {

@@ -1,35 +1,74 @@
 #include "stages/map/map_step.h"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "engine/base/hash.h"
 #include "engine/json/strings.h"
 #include "stages/map/mapped_schema.h"
+#include "stages/map/record_map.h"
 
 namespace distributary {
 
-MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> warnings, const Binding& binding)
-    : stream_(binding.stream.name), warnings_(std::move(warnings)) {
-  runtime_.heap = &heap_;
-  runtime_.fields = &binding.fields;
-  runtime_.record_seed = [this, seed = python::Random(seeding.seed ^ hash_of(stream_)).next()] {
-    return python::Random(seed + (ordinals_ ? ordinals_->ordinal() + 1 : 0)).next();
-  };
-  if (seeding.ordinals != nullptr) ordinals_.emplace(*seeding.ordinals, stream_);
-  for (const auto& [entry, name, may_merge] : maps.outputs_of(stream_)) {
-    Stream onward = binding.stream;
-    onward.schema = mapped_schema(entry, maps.config(), binding.stream);
-    onward.rider = entry == nullptr ? nullptr : entry->split;
-    if (std::exchange(onward.name, name) != name) onward.identity = quote(name);
+// One entry's work on the records of one schema.
+struct MapStep::Compiled {
+  SchemaPtr schema;
+  std::optional<RecordMap> map;  // Unset if it neither filters nor edits.
+  bool edits = false;
+  // For the current record.
+  bool passed = false;
+  Row row;
+};
 
-    Output& output = outputs_.emplace_back();
-    output.last_writer = binding.last_writer(name);
+// What a worker's streams share, since thousands of them may have one schema.
+struct MapStep::Shared {
+  explicit Shared(FieldTable& fields) : runtime{&heap, &fields} {
+    runtime.record_seed = [this] {
+      return python::Random(at_work->seed_ + (at_work->ordinals_ ? at_work->ordinals_->ordinal() + 1 : 0)).next();
+    };
+  }
+
+  Compiled& compile(const MapOutput& output, const Json& config, const Binding& binding) {
+    const MapEntry* entry = output.entry;
+    const auto names_stream = [](const MapExpression* source) {
+      return source->text.find("stream_name__") != std::string::npos;
+    };
+    const bool is_own = entry != nullptr && std::ranges::any_of(entry->expressions(), names_stream);
+    Compiled& known = compiled[{entry, binding.stream.schema->fingerprint(), is_own ? binding.stream.name : ""}];
+    if (known.schema) return known;
+    SchemaPtr schema = mapped_schema(entry, config, binding.stream);
     if (entry != nullptr && (entry->filter || entry->edits())) {
-      output.map = std::make_unique<RecordMap>(
-          *entry, python::Scope{&runtime_, &constants_, &maps.config(), name, stream_}, binding, onward.schema->keys());
-      output.edits = entry->edits();
+      known.map.emplace(*entry, python::Scope{&runtime, &constants, &config, output.name, binding.stream.name}, binding,
+                        schema->keys());
+      known.edits = entry->edits();
     }
+    known.schema = std::move(schema);
+    return known;
+  }
+
+  python::Heap constants;
+  python::Heap heap;
+  python::Runtime runtime;
+  std::map<std::tuple<const MapEntry*, uint64_t, std::string>, Compiled> compiled;
+  const MapStep* at_work = nullptr;
+  std::vector<uint32_t> runs_written;  // By the current record's copies.
+};
+
+MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> warnings, const Binding& binding)
+    : shared_(binding.shared_as<Shared>(binding.fields)),
+      seed_(python::Random(seeding.seed ^ hash_of(binding.stream.name)).next()),
+      stream_(binding.stream.name),
+      warnings_(std::move(warnings)) {
+  if (seeding.ordinals != nullptr) ordinals_.emplace(*seeding.ordinals, stream_);
+  for (const MapOutput& output : maps.outputs_of(stream_)) {
+    Compiled& compiled = shared_.compile(output, maps.config(), binding);
+    outputs_.push_back({&compiled, binding.last_writer(output.name)});
+    Stream onward = binding.stream;
+    onward.schema = compiled.schema;
+    onward.rider = output.entry == nullptr ? nullptr : output.entry->split;
+    if (std::exchange(onward.name, output.name) != output.name) onward.identity = quote(output.name);
     routes_.push_back(binding.route_onward(std::move(onward)));
   }
 }
@@ -37,36 +76,39 @@ MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> w
 Outcome MapStep::apply(Record& record) {
   if (ordinals_) {
     ordinals_->count(record);
-    runtime_.own_random.reset();
+    shared_.runtime.own_random.reset();
   }
+  shared_.at_work = this;
   // Every expression runs before anything is written, so that a record goes to all of its outputs or to none.
-  for (Output& output : outputs_) {
-    runtime_.fake_seeded_by_hand.reset();
-    const Outcome outcome = output.map ? output.map->apply(record, output.row) : Outcome::passed;
+  for (const Output& output : outputs_) {
+    Compiled& compiled = *output.compiled;
+    shared_.runtime.fake_seeded_by_hand.reset();
+    const Outcome outcome = compiled.map ? compiled.map->apply(record, stream_, compiled.row) : Outcome::passed;
     if (outcome == Outcome::rejected) return outcome;
-    output.passed = outcome == Outcome::passed;
+    compiled.passed = outcome == Outcome::passed;
   }
   Route* last_written = nullptr;
   Route* route = routes_.data();
   const size_t start = outputs_.size() > 1 ? record.chunk->encoded->position() : 0;
-  runs_written_.clear();
+  shared_.runs_written.clear();
   for (Output& output : outputs_) {
     Route& own = *route++;
-    if (!output.passed) continue;
+    Compiled& compiled = *output.compiled;
+    if (!compiled.passed) continue;
     take_turn(output, record);
     // Later steps edit the row in place, so only the last output may have the original.
-    const bool has_own_row = output.edits || &output != &outputs_.back();
-    if (has_own_row && !output.edits) {
-      output.row.clear();
-      output.row.append(record.row.root());
+    const bool has_own_row = compiled.edits || &output != &outputs_.back();
+    if (has_own_row && !compiled.edits) {
+      compiled.row.clear();
+      compiled.row.append(record.row.root());
     }
-    if (has_own_row) record.row.swap(output.row);
+    if (has_own_row) record.row.swap(compiled.row);
     const Outcome outcome = own.push(record);
-    if (has_own_row) record.row.swap(output.row);
+    if (has_own_row) record.row.swap(compiled.row);
     if (outcome == Outcome::rejected) return take_back_copies(*record.chunk, start);
     if (outcome != Outcome::written) continue;
     last_written = record.route;
-    if (&output != &outputs_.back()) runs_written_.push_back(record.route->run());
+    if (&output != &outputs_.back()) shared_.runs_written.push_back(record.route->run());
   }
   if (last_written == nullptr) return Outcome::filtered;
   record.route = last_written;  // For an earlier map, which asks for its run too.
@@ -75,9 +117,9 @@ Outcome MapStep::apply(Record& record) {
 
 // A later stage has rejected one copy, so the others would come twice when the record is replayed.
 Outcome MapStep::take_back_copies(Chunk& chunk, size_t start) const {
-  if (runs_written_.empty()) return Outcome::rejected;
+  if (shared_.runs_written.empty()) return Outcome::rejected;
   chunk.encoded->take_back(start);
-  for (const uint32_t run : runs_written_) --chunk.results.runs[run].records;
+  for (const uint32_t run : shared_.runs_written) --chunk.results.runs[run].records;
   const auto move_back = [start](auto& list) {
     for (auto item = list.rbegin(); item != list.rend() && item->position > start; ++item) item->position = start;
   };
@@ -91,7 +133,7 @@ void MapStep::take_turn(Output& output, Record& record) {
 }
 
 bool MapStep::only_forwards() const {
-  return std::ranges::none_of(outputs_, [](const Output& output) { return output.map != nullptr; });
+  return std::ranges::none_of(outputs_, [](const Output& output) { return output.compiled->map.has_value(); });
 }
 
 void MapStep::declare(Record& record) {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,7 +9,6 @@
 
 #include "engine/stage/count_ledger.h"
 #include "engine/stage/stage.h"
-#include "stages/map/record_map.h"
 #include "stages/map/stream_maps.h"
 
 namespace distributary {
@@ -32,26 +29,24 @@ class MapStep final : public Step {
   void declare(Record& record) override;
 
  private:
+  struct Compiled;
+  struct Shared;
+
   struct Output {
-    std::unique_ptr<RecordMap> map;  // Null if it neither filters nor edits.
-    bool edits = false;
-    const void** last_writer = nullptr;
-    Row row;
-    bool passed = false;
+    Compiled* compiled;
+    const void** last_writer;
   };
 
   Outcome take_back_copies(Chunk& chunk, size_t start) const;
   static void take_turn(Output& output, Record& record);
 
+  Shared& shared_;
+  std::vector<Output> outputs_;
+  std::vector<Route> routes_;
+  std::optional<CountLedger::Cursor> ordinals_;
+  uint64_t seed_;
   std::string stream_;
   std::vector<Problem> warnings_;
-  python::Heap constants_;
-  python::Heap heap_;
-  python::Runtime runtime_;
-  std::deque<Output> outputs_;
-  std::vector<Route> routes_;
-  std::vector<uint32_t> runs_written_;  // By the current record's copies.
-  std::optional<CountLedger::Cursor> ordinals_;
 };
 
 }  // namespace distributary

@@ -42,7 +42,7 @@ RecordMap::RecordMap(const MapEntry& entry, python::Scope scope, const Binding& 
   }
 }
 
-Outcome RecordMap::apply(Record& record, Row& out) {
+Outcome RecordMap::apply(Record& record, const std::string& stream, Row& out) {
   python::Runtime& runtime = *scope_.runtime;
   runtime.heap->clear();
   runtime.heap->keeps_identity = scope_.mutating;
@@ -58,7 +58,7 @@ Outcome RecordMap::apply(Record& record, Row& out) {
     return Outcome::passed;
   } catch (const python::Exception& why) {
     const std::optional<MapExpression>& source = at_work_ == nullptr ? entry_.filter : at_work_->assignment->expression;
-    return record.reject({fmt::format("stream {}, {} = {}: {}", quote(scope_.original_stream_name),
+    return record.reject({fmt::format("stream {}, {} = {}: {}", quote(stream),
                                       at_work_ == nullptr ? "__filter__" : printable(at_work_->assignment->property),
                                       quote(source ? source->text : ""), why.what()),
                           "make the expression fit such records, or set errors.reject_file to put them aside"});

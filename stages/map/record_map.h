@@ -22,7 +22,7 @@ class RecordMap {
   RecordMap(const MapEntry& entry, python::Scope scope, const Binding& binding, const std::vector<std::string>& keys);
 
   // Leaves `record` as it is. If the entry edits records and this one passes, the result is in `out`.
-  Outcome apply(Record& record, Row& out);
+  Outcome apply(Record& record, const std::string& stream, Row& out);
 
  private:
   static constexpr size_t unlisted = SIZE_MAX;

@@ -17,7 +17,7 @@ struct Lines final : Encoded {
   void clear() override { text.recycle(); }
   [[nodiscard]] size_t position() const override { return text.size(); }
   void take_back(size_t position) override { text.end_at(text.data() + position); }
-  void add_state(std::string_view message) override { add_other(message); }
+  void add_state(std::string_view message, const Cell& /*value*/) override { add_other(message); }
   void add_other(std::string_view message) override {
     text.append(message);
     text.append('\n');

@@ -1,4 +1,4 @@
-// What built-in functions need beside their arguments. One for each step.
+// What built-in functions need beside their arguments. One for each worker.
 #pragma once
 
 #include <cstdint>
