@@ -4,13 +4,13 @@
 
 namespace distributary {
 
-Chunk* ChunkPool::take(size_t thread) {
+Chunk* ChunkPool::take(size_t home) {
   Chunk* chunk = nullptr;
-  if (empty_[thread].try_dequeue(chunk)) return chunk;
+  if (empty_[home].try_dequeue(chunk)) return chunk;
   const std::lock_guard lock(mutex_);
   chunk = &chunks_.emplace_back();
   chunk->encoded = sink_.make_encoded();
-  chunk->home = thread;
+  chunk->home = home;
   return chunk;
 }
 
@@ -25,12 +25,11 @@ void ChunkPool::give_back(Chunk* chunk) {
   empty_[chunk->home].enqueue(chunk);
 }
 
-Chunk* ChunkPool::bring_home(Chunk* chunk, size_t thread) {
-  if (chunk->home == thread) return chunk;
+Chunk* ChunkPool::bring_home(Chunk* carrier, size_t thread) {
   Chunk* own = take(thread);
-  std::swap<Piece>(*own, *chunk);
-  if (!own->range) std::swap(own->text, chunk->text);
-  give_back(chunk);
+  std::swap<Piece>(*own, *carrier);
+  if (!own->range) std::swap(own->text, carrier->text);
+  give_back(carrier);
   return own;
 }
 

@@ -40,12 +40,15 @@ Emitter::Emitter(RunState& state, const RunControls& controls, Summary& summary)
 
 template <class OnRun, class OnEvent>
 void Emitter::in_input_order(const ChunkResults& results, const OnRun& on_run, const OnEvent& on_event) const {
-  size_t run = state_.sent.all_sent(results) ? results.runs.size() : 0;
+  size_t run = 0;
+  const auto runs_up_to = [&](size_t end) {
+    while ((run = std::min(state_.sent.next_unsent(results, run), end)) != end) on_run(results.runs[run++]);
+  };
   for (const Event& event : results.events) {
-    while (run < event.runs_before) on_run(results.runs[run++]);
+    runs_up_to(event.runs_before);
     on_event(event);
   }
-  while (run < results.runs.size()) on_run(results.runs[run++]);
+  runs_up_to(results.runs.size());
 }
 
 std::optional<Failure> Emitter::check(const Chunk& chunk) {

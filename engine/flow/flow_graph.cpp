@@ -1,5 +1,6 @@
 #include "engine/flow/flow_graph.h"
 
+#include <oneapi/tbb/concurrent_queue.h>
 #include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
@@ -32,8 +33,7 @@ class FlowGraph::Round {
   explicit Round(FlowGraph& owner)
       : owner_(owner),
         read_(graph_, flow::serial, [this](flow::continue_msg) { read(); }),
-        work_(graph_, flow::unlimited,
-              [this](Chunk* chunk) { return work(owner_.pool_.bring_home(chunk, this_thread())); }),
+        work_(graph_, flow::unlimited, [this](flow::continue_msg) { return work_on_oldest(); }),
         in_order_(graph_, &sequence_of),
         emit_(graph_, flow::serial, [this](Chunk* chunk) { emit(chunk); }) {
     for (Ledger* ledger : owner.ledgers_) settlers_.emplace_back(*this, *ledger);
@@ -93,15 +93,23 @@ class FlowGraph::Round {
     const Activity task = serially("cut the input into chunks");
     // Very long lines make chunks large, so turns are saved up until some of those have left.
     for (++turns_; turns_ > 0 && !paused_ && bytes_in_flight_ < most_bytes_in_flight; --turns_) {
-      Chunk* chunk = owner_.pool_.take(this_thread());
+      Chunk* chunk = owner_.pool_.take_carrier();
       if (!owner_.feed_.next(*chunk)) return owner_.pool_.give_back(chunk);
       chunk->sequence = sequence_++;
       bytes_in_flight_ += chunk->weight = chunk->text.size();
-      work_.try_put(chunk);
+      waiting_.push(chunk);
+      work_.try_put({});
     }
   }
 
   [[nodiscard]] Activity serially(const char* name) const { return {owner_.profiler_, name, Activity::Pace::serial}; }
+
+  // oneTBB runs a thread's newest task first, which would leave finished chunks waiting for an old one.
+  Chunk* work_on_oldest() {
+    Chunk* carrier = nullptr;
+    waiting_.try_pop(carrier);
+    return work(owner_.pool_.bring_home(carrier, this_thread()));
+  }
 
   Chunk* work(Chunk* chunk, Activity::Pace pace = Activity::Pace::parallel) {
     const Activity task(owner_.profiler_, "parse", pace);
@@ -143,11 +151,12 @@ class FlowGraph::Round {
   FlowGraph& owner_;
   flow::graph graph_;
   flow::function_node<flow::continue_msg> read_;
-  Work work_;
+  flow::function_node<flow::continue_msg, Chunk*> work_;
   std::deque<Settler> settlers_;
   Sequencer in_order_;
   flow::function_node<Chunk*> emit_;
 
+  tbb::concurrent_queue<Chunk*> waiting_;  // One for each message to work_.
   size_t sequence_ = 0;
   size_t turns_ = 0;
   std::atomic<size_t> bytes_in_flight_ = 0;

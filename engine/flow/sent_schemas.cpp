@@ -20,9 +20,16 @@ void SentSchemas::note_sent(const Stream& stream) {
 }
 
 void SentSchemas::compare(ChunkResults& results) const {
-  const uint64_t replacements = replacements_;
-  if (std::ranges::all_of(results.runs, [this](const Run& run) { return is_sent(run); }))
-    results.all_sent_as_of = replacements;
+  results.compared_at = replacements_;
+  for (uint32_t run = 0; run < results.runs.size(); ++run) {
+    if (!is_sent(results.runs[run])) results.unsent_runs.push_back(run);
+  }
+}
+
+size_t SentSchemas::next_unsent(const ChunkResults& results, size_t run) const {
+  if (results.compared_at != replacements_) return run;
+  const auto next = std::ranges::lower_bound(results.unsent_runs, run);
+  return next == results.unsent_runs.end() ? results.runs.size() : *next;
 }
 
 }  // namespace distributary

@@ -1,7 +1,7 @@
 // Numbers the streams that reach the sink, and holds the SCHEMA that each was last sent.
 //
-// Workers compare their chunk with it, so the emitter can skip the runs of a chunk that needs no SCHEMA. With thousands
-// of streams, that keeps the serial work for a chunk constant.
+// Workers compare their chunk with it, so the emitter can skip the runs that need no SCHEMA. With thousands of streams,
+// that keeps the serial work for a chunk small.
 //
 // Threads: any, but only the emitter calls note_sent().
 #pragma once
@@ -28,9 +28,10 @@ class SentSchemas {
   [[nodiscard]] bool is_sent(const Run& run) const { return sent_[run.stream_id].load() == run.schema; }
   void note_sent(const Stream& stream);
 
-  // Marks the results if every run's SCHEMA has been sent. That holds until some stream's SCHEMA is replaced.
+  // Lists the runs whose SCHEMA has not been sent. The others need none until some stream's SCHEMA is replaced.
   void compare(ChunkResults& results) const;
-  [[nodiscard]] bool all_sent(const ChunkResults& results) const { return results.all_sent_as_of == replacements_; }
+  // The first run from `run` on that may need a SCHEMA; or else the number of runs.
+  [[nodiscard]] size_t next_unsent(const ChunkResults& results, size_t run) const;
 
  private:
   std::mutex mutex_;

@@ -10,7 +10,7 @@ void ChunkResults::clear() {
   written = 0;
   filtered = 0;
   has_state = false;
-  all_sent_as_of.reset();
+  unsent_runs.clear();
   failure.reset();
   cut.reset();
   batch.reset();

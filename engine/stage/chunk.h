@@ -167,11 +167,12 @@ struct ChunkResults {
   uint64_t written = 0;
   uint64_t filtered = 0;
   bool has_state = false;
-  std::optional<uint64_t> all_sent_as_of;  // See SentSchemas.
-  std::optional<Failure> failure;          // The results hold what came before it, and nothing after.
-  std::optional<size_t> cut;               // Where in the text processing stopped, after a BATCH message.
-  std::optional<BatchFiles> batch;         // What to read before going on from the cut.
-  std::shared_ptr<const void> streams;     // Keeps every Stream named above alive.
+  std::vector<uint32_t> unsent_runs;  // Those that need a SCHEMA, as of `compared_at`: see SentSchemas.
+  uint64_t compared_at = 0;
+  std::optional<Failure> failure;       // The results hold what came before it, and nothing after.
+  std::optional<size_t> cut;            // Where in the text processing stopped, after a BATCH message.
+  std::optional<BatchFiles> batch;      // What to read before going on from the cut.
+  std::shared_ptr<const void> streams;  // Keeps every Stream named above alive.
 
   void clear();
 };

@@ -66,8 +66,10 @@ class StreamLedger : public Ledger {
         value_ = ledger_.value_at(page_->settled_at.get(), slot_);
         version_ = unsettled;
       } else {
-        if (page_->reads.empty()) page_->first_read_at = ledger_.version_;
-        if (version_ != slot_.version) {
+        const uint64_t now = ledger_.version_;
+        if (page_->reads.empty()) page_->first_read_at = now;
+        // With thousands of streams, looking at the slot costs a cache miss.
+        if (version_ == unsettled || (std::exchange(checked_at_, now) != now && version_ != slot_.version)) {
           const std::lock_guard lock(ledger_.mutex_);
           value_ = slot_.value;
           version_ = slot_.version;
@@ -78,7 +80,8 @@ class StreamLedger : public Ledger {
 
     uint64_t epoch_ = 0;
     uint64_t writes_ = 0;
-    uint64_t version_ = 0;  // Of the slot, when it held value_.
+    uint64_t version_ = 0;     // Of the slot, when it held value_.
+    uint64_t checked_at_ = 0;  // The ledger's version when version_ was last known to be the slot's.
     Page* page_ = nullptr;
     Ptr value_;
     const StreamLedger& ledger_;

@@ -44,6 +44,7 @@ class InferStep final : public Step {
   }
 
   Outcome apply(Record& record) override {
+    __builtin_prefetch(route_);
     for (auto& [key, finder] : keys_) {
       if (finder.find(record.row) != nullptr) continue;
       return record.reject(
