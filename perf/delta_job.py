@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
-from measuring import DATA, PERF, PROGRAM, Command, medians, peak_megabytes, process_seconds
+from measuring import DATA, PROGRAM, Command, medians, peak_megabytes, process_seconds, reference_into
 from reference_job import peer_seconds
 
 PEERS = ["duckdb", "polars", "deltalake"]
@@ -16,8 +16,7 @@ OUTPUT = DATA / "tables"
 
 
 def ours(path: Path, mode: str, *options: str) -> Command:
-    pipeline = DATA / f"delta-{mode}.yaml"
-    pipeline.write_text((PERF / "reference.yaml").read_text() + f"output: {{type: delta, mode: {mode}}}\n")
+    pipeline = reference_into(f"{{type: delta, mode: {mode}}}", f"delta-{mode}")
     return [PROGRAM, "run", pipeline, path, "-o", OUTPUT, *options]
 
 

@@ -4,6 +4,7 @@ The command and the C++ job are timed as processes. Python times its one call, i
 """
 
 import filecmp
+import json
 import statistics
 import subprocess
 import sys
@@ -41,7 +42,7 @@ def first_records(path: Path) -> Path:
     with path.open("rb") as lines, small.open("wb") as out:
         for line in lines:
             out.write(line)
-            records += line.startswith(b'{"type":"RECORD"')
+            records += json.loads(line)["type"] == "RECORD"
             if records == SMALL_RECORDS:
                 break
     return small

@@ -40,8 +40,8 @@ def race(own: Contender, peers: dict[str, Contender], runs: int) -> tuple[float,
 def measure(path: Path, runs: int) -> dict[str, str]:
     threads = len(os.sched_getaffinity(0))
 
-    def ratio_for(files: Path, peers: list[str]) -> tuple[float, dict[str, float]]:
-        theirs: dict[str, Contender] = {peer: partial(peer_seconds, peer, path, NOWHERE, files) for peer in peers}
+    def ratio_for(files: Path) -> tuple[float, dict[str, float]]:
+        theirs: dict[str, Contender] = {peer: partial(peer_seconds, peer, path, NOWHERE, files) for peer in PEERS}
         return race(partial(process_seconds, ours([files], threads)), theirs, runs)
 
     def cell(own: float, theirs: dict[str, float]) -> str:
@@ -49,18 +49,16 @@ def measure(path: Path, runs: int) -> dict[str, str]:
         return f"**{seconds / own:.1f}** {best}"
 
     check_same_records(path, threads)
-    own, theirs = ratio_for(path, PEERS)
+    own, theirs = ratio_for(path)
     row = {"Our time (s)": f"{own:.3f}", "File": cell(own, theirs)}
-    # A peer that takes twice the best time from a file does not catch up in another form.
-    rivals = [peer for peer, seconds in theirs.items() if seconds < 2 * min(theirs.values())]
     for packer in PACKERS:
-        row[packer] = cell(*ratio_for(packed(path, packer), rivals))
+        row[packer] = cell(*ratio_for(packed(path, packer)))
     folder = DATA / "small-files"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     pieces = ["split", "-d", "-a", "5", "-n", f"l/{SMALL_FILES}", "-e", "--additional-suffix=.json"]
     subprocess.run([*pieces, path, f"{folder}/"], check=True)
-    row[f"{SMALL_FILES:,} files"] = cell(*ratio_for(folder / "*.json", rivals))
+    row[f"{SMALL_FILES:,} files"] = cell(*ratio_for(folder / "*.json"))
     shutil.rmtree(folder)
 
     seconds = medians(

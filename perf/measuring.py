@@ -37,9 +37,10 @@ def bare_records(singer: Path) -> Path:
     """The archive's records as JSON lines."""
     path = singer.with_suffix(".jsonl")
     if not path.exists():
-        with singer.open("rb") as lines, (partial := path.with_suffix(".partial")).open("wb") as out:
-            messages = (line.partition(b',"record":') for line in lines if line.startswith(b'{"type":"RECORD"'))
-            out.writelines(rest[:-2] + b"\n" for _, _, rest in messages)
+        with (partial := path.with_suffix(".partial")).open("w") as out:
+            out.writelines(
+                json.dumps(record, separators=(",", ":"), ensure_ascii=False) + "\n" for _, record in records(singer)
+            )
         partial.rename(path)
     return path
 
@@ -54,6 +55,13 @@ def head(path: Path, size: int) -> Path:
 def pipeline_file(name: str, **settings: Any) -> Path:
     path = DATA / f"{name}.json"
     path.write_text(json.dumps(settings))
+    return path
+
+
+def reference_into(output: str, name: str) -> Path:
+    """The reference job's pipeline file, with that output."""
+    path = DATA / f"{name}.yaml"
+    path.write_text(f"{(PERF / 'reference.yaml').read_text()}output: {output}\n")
     return path
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import library_job
-from measuring import DATA, NOWHERE, PERF, PROGRAM, medians, pipeline_file, process_seconds
+from measuring import DATA, NOWHERE, PROGRAM, medians, pipeline_file, process_seconds, reference_into
 from postgres_server import PostgresServer
 
 OUTPUT = DATA / "outputs"
@@ -16,9 +16,7 @@ OUTPUT = DATA / "outputs"
 def into(path: Path, output: str) -> float:
     shutil.rmtree(OUTPUT, ignore_errors=True)
     os.sync()
-    pipeline = DATA / "outputs.yaml"
-    pipeline.write_text(f"{(PERF / 'reference.yaml').read_text()}output: {output}\n")
-    return process_seconds([PROGRAM, "run", pipeline, path])
+    return process_seconds([PROGRAM, "run", reference_into(output, "outputs"), path])
 
 
 def into_postgres(path: Path) -> float:

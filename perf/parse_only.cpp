@@ -42,6 +42,7 @@ void parse_blocks(int file, size_t file_size) {
       if (document.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(document.error());
       ++parsed;
     }
+    if (stream.truncated_bytes() != 0) throw std::runtime_error("a line is too long");
   }
   documents += parsed;
 }

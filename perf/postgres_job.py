@@ -36,6 +36,10 @@ class Bench:
         output = {"type": "postgres", "url": self.server.url(), "schema": "loaded", "mode": mode}
         return [PROGRAM, "run", pipeline_file(mode, output=output), self.path, *options]
 
+    def reload(self) -> float:
+        self.query("CHECKPOINT")
+        return process_seconds(self.ours("upsert", "--reload"))
+
     def timed(self, command: Command, rows: str, prepare: str = "", stdin: Path | None = None) -> float:
         """Into a new schema, on a server with nothing left to write; the rows are counted afterwards."""
         self.query(f"DROP SCHEMA IF EXISTS loaded, loaded_staging CASCADE; CREATE SCHEMA loaded; {prepare}")
@@ -91,7 +95,7 @@ def measure(path: Path, runs: int) -> dict[str, str]:
                 "psql, into the same table": partial(bench.timed, copy, rows, plain),
                 "psql, into the keyed table": partial(bench.timed, copy, rows, keyed),
                 "upsert": partial(bench.timed, bench.ours("upsert"), rows),
-                "upsert, every key there already": partial(process_seconds, bench.ours("upsert", "--reload")),
+                "upsert, every key there already": bench.reload,
             },
             runs,
         )

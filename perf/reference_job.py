@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 from itertools import zip_longest
@@ -25,6 +26,7 @@ from measuring import (
 
 PEERS = ["duckdb", "chdb", "polars"]
 CHECKED_BYTES = 10**7
+PROFILES = 9  # Each has only some tens of samples in serial nodes.
 
 
 def ours(inputs: list[Path], threads: int) -> Command:
@@ -66,12 +68,16 @@ def check_same_records(path: Path, threads: int) -> None:
 def serial_shares(path: Path, threads: int) -> tuple[float, float]:
     """From --profile: the serial nodes' own part of all work, and all that is serial, start and system calls too."""
     command = [*ours([path], threads), "--profile"]
-    table = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr.decode()
-    rows = [line.split(None, 3) for line in table.splitlines()[1:]]
-    serial = {activity: float(share.rstrip("%")) / 100 for _, _, share, activity in rows}
-    return sum(share for name, share in serial.items() if not name.startswith(("system", "start"))), sum(
-        serial.values()
-    )
+
+    def profile() -> tuple[float, float]:
+        table = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr.decode()
+        rows = [line.split(None, 3) for line in table.splitlines()[1:]]
+        serial = {activity: float(share.rstrip("%")) / 100 for _, _, share, activity in rows}
+        own = sum(share for name, share in serial.items() if not name.startswith(("system", "start")))
+        return own, sum(serial.values())
+
+    in_nodes, in_all = zip(*(profile() for _ in range(PROFILES)), strict=True)
+    return statistics.median(in_nodes), statistics.median(in_all)
 
 
 def measure(path: Path, runs: int) -> dict[str, str]:

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from measuring import BUILD, DATA, PERF, PROGRAM, medians, process_seconds
+from measuring import BUILD, DATA, PERF, PROGRAM, medians, process_seconds, reference_into
 from peer import Schema, kind, leaves
 
 FILES = 16
@@ -32,8 +32,7 @@ def in_files(path: Path) -> Path:
 def measure(path: Path, runs: int) -> dict[str, str]:
     with path.open("rb") as lines:
         schema = json.loads(lines.readline())["schema"]
-    pipeline, output = DATA / "spark.yaml", DATA / "tables"
-    pipeline.write_text((PERF / "reference.yaml").read_text() + "output: {type: delta, mode: append}\n")
+    pipeline, output = reference_into("{type: delta, mode: append}", "spark"), DATA / "tables"
     job = {
         "pipeline": str(pipeline),
         "archive": str(in_files(path)),
@@ -54,6 +53,7 @@ def measure(path: Path, runs: int) -> dict[str, str]:
 
     def alone() -> float:
         shutil.rmtree(output)
+        os.sync()
         return process_seconds([PROGRAM, "run", pipeline, in_files(path), "-o", output])
 
     seconds |= medians({"The command, without Spark": alone}, runs)

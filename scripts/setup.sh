@@ -24,6 +24,8 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+install_arrow() { pkg-config --atleast-version=21 parquet || python_environment arrow scripts/arrow-requirements.txt; }
+
 # build PRESET [TARGET...]: builds in build/, and says nothing when there is nothing to do.
 build() (
   local preset=$1
@@ -32,7 +34,7 @@ build() (
   mkdir -p build
   exec </dev/null >&2 9>build/.lock
   flock 9 # Both ends of `scripts/run ... | scripts/run ...` start at once.
-  pkg-config --atleast-version=21 parquet || python_environment arrow scripts/arrow-requirements.txt
+  install_arrow
   if [[ ! -f build/build.ninja || $preset != release ]]; then
     cmake --preset "$preset" --log-level=WARNING >/dev/null
   fi
