@@ -6,8 +6,6 @@
 namespace distributary {
 namespace {
 
-Json list_of(const std::vector<std::string>& names) { return Json::array({names.begin(), names.end()}); }
-
 Json selected_node(const Path& path, bool automatic) {
   Json breadcrumb = Json::array();
   for (const std::string& name : path) breadcrumb.items().insert(breadcrumb.items().end(), {"properties", name});

@@ -6,6 +6,8 @@
 
 #include "distributary/pipeline.h"
 #include "engine/base/options.h"
+#include "engine/flow/job.h"
+#include "engine/io/file_claims.h"
 
 namespace distributary {
 
@@ -15,5 +17,8 @@ struct [[gnu::visibility("default")]] Pipeline::Definition {
   CustomStages custom = {};
   std::vector<std::string> files = {};  // That the settings came from.
 };
+
+// Keeps any output from replacing them.
+void claim_settings_files(const Pipeline::Definition& definition, const Job& job, FileClaims& claims);
 
 }  // namespace distributary

@@ -46,12 +46,14 @@ void add_stage(Options& root, const Setting& item, const CustomStages& custom, J
   const std::optional<std::vector<std::string>> streams = options.texts("streams");
   if (streams && streams->empty())
     options.refuse("streams", "\"streams\" is empty", "list some, or leave it out to mean all streams");
-  if (name == "select" || name == "map") {
-    for (const PlacedStage& earlier : job.stages) hide_times_in_messages(earlier.stage.get());
-  }
   job.stages.push_back({type != stage_types().end() ? type->make(options) : make_custom(options, custom.at(name)), name,
                         place, streams.value_or(std::vector<std::string>())});
   if (!job.stages.back().stage) return;
+  if (job.stages.back().stage->may_redact()) {
+    for (size_t earlier = 0; earlier + 1 < job.stages.size(); ++earlier) {
+      if (job.stages[earlier].stage) job.stages[earlier].stage->hide_values();
+    }
+  }
   for (const Rider& rider : job.stages.back().stage->riders()) {
     const auto make = std::ranges::find(stage_types(), rider.stage, &StageType::name)->make;
     job.stages.push_back(

@@ -85,6 +85,7 @@ bool asks_to_flatten(Options& config) {
 }  // namespace
 
 Setting mapper_pipeline(const std::vector<std::string>& configs) {
+  if (configs.empty()) throw Error::configuration({"the mapper has no config", "name a JSON file, or ENV"});
   Setting merged = map_of(configs.back());
   for (const std::string& config : configs) {
     if (config != "ENV") read_file(config, merged);

@@ -42,13 +42,10 @@ class PipeCloser {
 
 std::unique_ptr<Source> open_inputs(const Pipeline::Definition& definition, const Job& job, const RunRequest& request,
                                     FileClaims& claims) {
+  claim_settings_files(definition, job, claims);
   // Inputs are claimed as they are named too, in case another is missing and the archive never opens.
-  for (const std::string& path : definition.files) claims.will_read(path);
   for (const InputItem& input : request.inputs) {
     if (const auto* path = std::get_if<std::string>(&input)) claims.will_read(*path);
-  }
-  for (const PlacedStage& placed : job.stages) {
-    for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
   }
   return open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims, job.sink->commits_as_it_goes());
 }
@@ -81,6 +78,13 @@ RunControls with_callbacks(RunControls controls) {
 }
 
 }  // namespace
+
+void claim_settings_files(const Pipeline::Definition& definition, const Job& job, FileClaims& claims) {
+  for (const std::string& path : definition.files) claims.will_read(path);
+  for (const PlacedStage& placed : job.stages) {
+    for (const std::string& path : placed.stage->files_read()) claims.will_read(path);
+  }
+}
 
 Pipeline::Pipeline(Definition definition) : definition_(std::make_shared<Definition>(std::move(definition))) {
   std::ignore = build_job(definition_->settings, {}, definition_->custom);

@@ -107,7 +107,7 @@ class Converter {
       child.key_place = place_of(name_, member.first.Mark());
       if (child.form == Setting::Form::null) child.place = child.key_place;
       if (child.key == "<<" && child.form == Setting::Form::map) {
-        merged = std::move(child.children);
+        merged.insert(merged.begin(), child.children.begin(), child.children.end());
       } else if (keys.insert(child.key).second) {
         setting.children.push_back(std::move(child));
       } else {

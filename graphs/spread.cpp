@@ -49,6 +49,9 @@ Spread::Spread(const Pipeline& pipeline, const OutputRequest& output)
                        "so it cannot be spread over several machines",
          "make the value from the record, with md5() for instance, or run it on one machine", placed.place});
   }
+  FileClaims claims;
+  if (checked.reject_file) claims.will_write(*checked.reject_file, "the reject file");
+  claim_settings_files(pipeline.definition(), checked, claims);
   checked.sink->tables()->open();
 }
 
@@ -78,10 +81,10 @@ std::vector<std::pair<std::string, uint64_t>> Spread::list(const std::vector<std
   if (const std::optional<std::string> rejects = reject_file()) claims.will_write(*rejects, "the reject file");
   std::vector<std::pair<std::string, uint64_t>> files;
   for (const InputFile& file : expand_inputs({inputs.begin(), inputs.end()})) {
-    std::error_code not_a_file;
-    files.emplace_back(file.path, file.in_s3 ? file.in_s3->size : std::filesystem::file_size(file.path, not_a_file));
-    if (not_a_file) throw Error::configuration({"several machines cannot read a pipe", "save it to a file", file.path});
-    if (file.is_local()) claims.will_read(file.path);
+    if (!file.in_s3 && (!file.status || !S_ISREG(file.status->st_mode)))
+      throw Error::configuration({"several machines cannot read a pipe", "save it to a file", file.path});
+    files.emplace_back(file.path, file.in_s3 ? file.in_s3->size : static_cast<uint64_t>(file.status->st_size));
+    if (file.is_local()) claims.will_read(file.path, file.status);
   }
   return files;
 }

@@ -26,4 +26,10 @@ Json summary_json(const Summary& summary, std::chrono::duration<double> elapsed,
   return json;
 }
 
+Json summary_with_state(const Summary& summary, std::chrono::duration<double> elapsed) {
+  Json json = summary_json(summary, elapsed, nullptr);
+  json.set("state", summary.state ? Json(*summary.state) : Json());
+  return json;
+}
+
 }  // namespace distributary

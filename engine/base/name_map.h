@@ -10,8 +10,8 @@
 
 namespace distributary {
 
-// A map from names that only grows. With thousands of streams, std::unordered_map's scattered nodes took a good part of
-// the time in serial nodes.
+// A map from names that only grows. With thousands of streams, std::unordered_map's scattered nodes would take
+// a good part of the time in serial nodes.
 template <class Value>
 class NameMap {
  public:

@@ -118,6 +118,10 @@ void Options::refuse(std::string_view key, const Error& error) {
   for (const Problem& problem : error.problems()) refuse(key, problem.cause, problem.remedy);
 }
 
+void Options::refuse_all(const Error& error) {
+  for (const Problem& problem : error.problems()) refuse(problem);
+}
+
 void Options::refuse(Problem problem) { reader_->problems_.push_back(std::move(problem)); }
 
 void Options::report_unknown_keys() {

@@ -60,12 +60,13 @@ class Options {
   Options& section(std::string_view key);  // Empty when absent.
   Options& section(const Setting& map);
   Options& empty_section(const std::string& place);
-  // Stops unknown keys from being reported, when another mistake leaves it unclear which are known.
+  // Stops unknown keys from being reported.
   void excuse_other_keys() { excused_ = true; }
 
   void refuse(std::string_view key, std::string cause, std::string remedy);
   void refuse(std::string_view key, const Error& error);
   void refuse(Problem problem);
+  void refuse_all(const Error& error);
 
  private:
   friend class OptionsReader;

@@ -1,4 +1,4 @@
-// Takes the pieces of a time off the front of a text.
+// Takes numbers, words and spaces off the front of a text, such as a time.
 #pragma once
 
 #include <algorithm>

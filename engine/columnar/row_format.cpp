@@ -101,8 +101,7 @@ std::optional<std::string> text_of(const ColumnType& type, std::string_view byte
     case Base::number: {
       const auto number = read_as<double>(bytes.data());
       if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number < 0 ? "-Infinity" : "Infinity";
-      const std::string text = fmt::format("{}", number);
-      return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+      return Json(number).text();
     }
     case Base::decimal: {
       const auto digits = read_as<__int128_t>(bytes.data());

@@ -15,7 +15,8 @@ namespace {
 
 // Bare records with a `type` pass for messages of an unknown type, which only Singer output keeps.
 void require_singer(const Summary& summary) {
-  if (!summary.notices.contains("unknown_messages") || !summary.streams.empty() || summary.read() != 0) return;
+  if (!summary.notices.contains(std::string(unknown_message.name)) || !summary.streams.empty() || summary.read() != 0)
+    return;
   throw Error::data({"the input has no Singer stream, and its lines have types that Singer does not define",
                      "if they are bare records, set input.format to jsonl (for discover, pass --format jsonl)"});
 }

@@ -38,6 +38,15 @@ struct RunState {
   std::deque<StageScope> scopes;
   SchemaLedger schemas;
   SentSchemas sent;
+
+ private:
+  struct Followed {
+    Renaming stream;
+    size_t splits;  // How many of the lineage's lie behind it.
+  };
+
+  // Takes the source's name through the stages, and through each split that the lineage names.
+  std::vector<Followed> follow(const Lineage& lineage, bool& meets_split);
 };
 
 }  // namespace distributary

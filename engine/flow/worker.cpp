@@ -15,9 +15,6 @@ namespace distributary {
 namespace {
 
 constexpr Notice non_finite{"non_finite_values", "NaN or Infinity, which JSON does not have, became null", ""};
-constexpr Notice unknown_message{"unknown_messages",
-                                 "a message has a type that Singer does not define; only Singer output passes it on",
-                                 "if the lines are bare records, set input.format to jsonl"};
 
 // Files that were joined with `cat` have byte-order marks in the middle.
 const char* skip_blanks_and_marks(const char* at) {

@@ -18,6 +18,10 @@
 
 namespace distributary {
 
+inline constexpr Notice unknown_message{
+    "unknown_messages", "a message has a type that Singer does not define; only Singer output passes it on",
+    "if the lines are bare records, set input.format to jsonl"};
+
 class Worker {
  public:
   explicit Worker(RunState& state) : state_(state), planner_(state), reader_(planner_.fields()) {}

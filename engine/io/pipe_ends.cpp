@@ -21,15 +21,19 @@ Pipe::Pipe(std::string name) {
 
 bool Pipe::write(std::string_view bytes) const {
   while (!bytes.empty()) {
-    if (const ssize_t count = send(ends_->writing.descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL); count >= 0) {
-      bytes.remove_prefix(static_cast<size_t>(count));
-    } else if (errno == EPIPE) {
-      return false;
-    } else if (errno != EINTR) {
-      throw Error::io("write to", ends_->writing.name());
-    }
+    const std::optional<size_t> count = ends_->send(bytes, 0);
+    if (!count) return false;
+    bytes.remove_prefix(*count);
   }
   return true;
+}
+
+std::optional<size_t> Pipe::Ends::send(std::string_view bytes, int flags) const {
+  if (const ssize_t count = ::send(writing.descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL | flags); count >= 0)
+    return count;
+  if (errno == EAGAIN || errno == EINTR) return 0;
+  if (errno == EPIPE) return std::nullopt;
+  throw Error::io("write to", writing.name());
 }
 
 void Pipe::close() const { shutdown(ends_->writing.descriptor(), SHUT_WR); }

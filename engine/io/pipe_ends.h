@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
+#include <string_view>
 #include <utility>
 
 #include "distributary/inputs.h"
@@ -17,6 +19,8 @@ struct [[gnu::visibility("default")]] Pipe::Ends {
   File writing;
   mutable std::atomic<bool> taken = false;  // By a run.
 
+  // Returns how many of the bytes were taken, or nothing once the run has ended.
+  [[gnu::visibility("hidden")]] std::optional<size_t> send(std::string_view bytes, int flags) const;
   // Makes every write fail, the one that is waiting too.
   [[gnu::visibility("hidden")]] void stop_reading() const;
 };

@@ -20,8 +20,8 @@ namespace distributary {
 
 struct alignas(64) Field {
   // What the scanner saw last time, and so expects next time.
-  std::array<char, 32> lead{};  // The input between the `{` or `,` before this member and its value.
-  uint32_t past_lead = 0;       // Bits for the bytes to ignore. Zeros never match JSON, so a new Field expects nothing.
+  std::array<char, 32> lead{'\xFF'};  // The input between the `{` or `,` before it and its value. At first, not UTF-8.
+  uint32_t past_lead = 0;             // A bit for each byte to ignore.
   uint32_t lead_size = 0;
   Field* next = nullptr;
   Field* first = nullptr;

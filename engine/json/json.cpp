@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "engine/base/buffer.h"
-#include "engine/base/unicode.h"
 #include "engine/json/scanner.h"
 #include "engine/json/strings.h"
 #include "engine/json/writer.h"

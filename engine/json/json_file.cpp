@@ -24,7 +24,7 @@ Json read_json_file(const std::string& path, std::string_view what) {
   Json::Fault fault;
   if (std::optional<Json> json = Json::parse(text, fault)) return std::move(*json);
   const std::string_view before = std::string_view(text).substr(0, fault.offset);
-  const size_t column = to_code_points(before.substr(before.rfind('\n') + 1)).size() + 1;
+  const size_t column = code_points_in(before.substr(before.rfind('\n') + 1)) + 1;
   throw Error::configuration({fmt::format("{} is not valid JSON: expected {}", what, fault.expected),
                               "correct it; after a deletion, look for a comma or a bracket too many or too few",
                               fmt::format("{}:{}:{}", path, std::ranges::count(before, '\n') + 1, column)});

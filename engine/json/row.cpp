@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <new>
+#include <unordered_map>
 
 #include "engine/json/strings.h"
 
@@ -36,6 +37,17 @@ void Row::grow() {
   begin_ = cells;
   end_ = cells + used;
   limit_ = cells + capacity;
+}
+
+void Row::merge_repeated_members(size_t first) {
+  const std::vector<Cell> cells(begin_ + first, end_);
+  std::unordered_map<const Field*, const Cell*> last_value;
+  for (size_t at = 0; at < cells.size(); at += cells[at].extent) last_value[cells[at].field] = &cells[at];
+  end_ = begin_ + first;
+  for (size_t at = 0; at < cells.size(); at += cells[at].extent) {
+    if (const auto value = last_value.extract(cells[at].field))
+      end_ = std::copy_n(value.mapped(), value.mapped()->extent, end_);
+  }
 }
 
 void Row::erase(Cell& member) {

@@ -113,6 +113,8 @@ class Row {
     root().text = nullptr;
     return add();
   }
+  // Leaves one of each name among the members from cell `first` to the end, as Python's JSON reader does.
+  [[gnu::cold, gnu::noinline]] void merge_repeated_members(size_t first);
   void erase(Cell& member);
   void rename(Cell& top_level_member, std::string_view name, FieldTable& fields);
   // The top-level member of that name. FieldFinder is the quicker way to look in every record.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <unordered_map>
-#include <vector>
 
 #include "engine/base/limits.h"
 
@@ -22,19 +20,6 @@ template <class Vectors>
   while (others == 0) [[unlikely]]
     others = ~Vectors::digits(at += 32);
   return at + static_cast<unsigned>(std::countr_zero(others));
-}
-
-// Leaves one of each name among the members from `first` to the end of the row, as Python's JSON reader does.
-[[gnu::cold, gnu::noinline]] void merge_repeated_members(Row& row, Cell* first) {
-  const std::vector<Cell> cells(first, row.end());
-  std::unordered_map<const Field*, const Cell*> last_value;
-  for (size_t at = 0; at < cells.size(); at += cells[at].extent) last_value[cells[at].field] = &cells[at];
-  Cell* out = first;
-  for (size_t at = 0; at < cells.size(); at += cells[at].extent) {
-    if (const auto value = last_value.extract(cells[at].field))
-      out = std::copy_n(value.mapped(), value.mapped()->extent, out);
-  }
-  row.end_at(out);
 }
 
 }  // namespace
@@ -105,7 +90,7 @@ template <class Vectors>
   };
   const char* end = members<Vectors>(start, field, &field->first, scan_member);
   if (repeated && end != nullptr) [[unlikely]] {
-    merge_repeated_members(row, row.begin() + first);
+    row.merge_repeated_members(first);
     ++repairs_;
   }
   return end;

@@ -74,6 +74,9 @@ class Schema {
 [[nodiscard]] bool has_reference(const Json& schema);
 // The names in a member such as `key_properties`, which may be a list, one name or null.
 [[nodiscard]] std::vector<std::string> names_in(const Json& list);
+[[nodiscard]] inline Json list_of(const std::vector<std::string>& names) {
+  return Json::array({names.begin(), names.end()});
+}
 // What a `$ref` within `root` points at, or null.
 [[nodiscard]] const Json* referent(const Json& root, const Json& reference);
 

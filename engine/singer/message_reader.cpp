@@ -33,6 +33,8 @@ MessageReader::MessageReader(FieldTable& fields)
 
 const char* MessageReader::read_members(const char* from, Field*& expected, Message& message, Row& record,
                                         Row& envelope) {
+  const uint64_t serial = ++envelopes_;
+  bool repeated = false;
   const auto scan_member = [&](const char* value, Field* field) __attribute__((always_inline)) {
     if (field == type_field_) return read_type(value, message);
     if (field == stream_field_) {
@@ -43,11 +45,15 @@ const char* MessageReader::read_members(const char* from, Field*& expected, Mess
       }
       return read_stream(value, message);
     }
-    if (field != record_field_) return scanner_.value(value, field, envelope);
+    if (field != record_field_) {
+      repeated |= std::exchange(field->last_object, serial) == serial;
+      return scanner_.value(value, field, envelope);
+    }
     record.clear();
     return scanner_.value(value, message.stream != nullptr ? message.stream->root : unnamed_root_, record);
   };
   const char* end = scanner_.members(from, envelope_root_, &expected, scan_member);
+  if (repeated && end != nullptr) envelope.merge_repeated_members(1);
   envelope.root().extent = static_cast<uint32_t>(envelope.size());
   return end;
 }

@@ -99,6 +99,7 @@ class MessageReader {
   const InputStream* last_stream_;
   Buffer opening_;  // A RECORD up to its stream's name, with nothing but the type before that.
   Buffer spelling_;
+  uint64_t envelopes_ = 0;
   Row scalar_;
   std::string scratch_;
 };

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include "engine/base/unicode.h"
 #include "engine/json/strings.h"
+#include "engine/storage/url.h"
 
 namespace distributary {
 namespace {
@@ -28,19 +28,6 @@ bool is_list_of_names(const Cell& list) {
   return std::all_of(&list + 1, &list + list.extent, [](const Cell& name) { return name.kind == Kind::string; });
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    uint8_t byte = 0;
-    const char* digits = text.data() + at + 1;
-    const bool escape =
-        text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escape ? static_cast<char>(byte) : text[at];
-    if (escape) at += 2;
-  }
-  return decoded;
-}
-
 Error unreadable_batch(const std::string& why) {
   return Error::data({"this pipeline must read the records of a BATCH, but " + why,
                       "have the tap write RECORD messages, or batches of JSONL files on this machine"});
@@ -59,7 +46,7 @@ std::string local_path(const Json& url) {
   }
   // Taps differ in whether they percent-encode the path.
   std::error_code absent;
-  std::string file = std::filesystem::exists(path, absent) ? std::string(path) : percent_decoded(path);
+  std::string file = std::filesystem::exists(path, absent) ? std::string(path) : percent_decode(path);
   if (!url.is(Kind::string) || file.empty() || file == "-" || file.find('\0') != std::string::npos) {
     throw unreadable_batch("its manifest lists something that is not a file");
   }

@@ -6,11 +6,6 @@
 #include "engine/schema/schema.h"
 
 namespace distributary {
-namespace {
-
-Json list_of(const std::vector<std::string>& names) { return Json::array({names.begin(), names.end()}); }
-
-}  // namespace
 
 Json parse_wire(std::string_view text) {
   std::optional<Json> json = Json::parse(text);

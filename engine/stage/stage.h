@@ -1,6 +1,6 @@
 // A transform: fixed settings, from which each worker gets a Step for each schema.
 //
-// Threads:  the const methods run on many workers at once.
+// Threads:  the const methods, except finish(), run on many workers at once.
 // Order:    a Step sees records in no particular order, and may see one twice. Use a Ledger for what depends on order.
 // Failure:  option mistakes go to Options::refuse; a schema that the stage cannot take is an Error thrown by bind().
 #pragma once
@@ -80,6 +80,10 @@ class Stage {
   [[nodiscard]] virtual std::vector<Rider> riders() const { return {}; }
   // The files that its settings came from, which no output may replace.
   [[nodiscard]] virtual std::vector<std::string> files_read() const { return {}; }
+  // Whether users may count on it to keep a value out of sight. Earlier stages are then told to hide_values().
+  [[nodiscard]] virtual bool may_redact() const { return true; }
+  // From now on, its messages quote no value of a record.
+  virtual void hide_values() {}
   // The input has ended without a failure. Throws if it lacked something that the stage was told to expect.
   virtual void finish() const {}
   virtual Ledger* ledger() { return nullptr; }

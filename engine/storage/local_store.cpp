@@ -43,7 +43,7 @@ class Unsynced {
 
   void add(const fs::path& path) {
     const std::lock_guard lock(mutex_);
-    paths_.emplace(path, ++changes_);
+    paths_[path] = ++changes_;
     paths_[folder_of(path)] = changes_;
   }
 
@@ -122,14 +122,6 @@ class LocalStore final : public ObjectStore {
     if (failure && errno != ENOENT && errno != ENOTDIR) throw Error::io("list", folder);
     std::ranges::sort(names);
     return names;
-  }
-
-  void put(const std::string& location, std::string_view bytes) override {
-    const Draft draft(unsynced_, location, bytes);
-    unsynced_.sync();
-    if (rename(draft.path(), location.c_str()) != 0) throw Error::io("create", location);
-    unsynced_.add(location);
-    unsynced_.sync();
   }
 
   [[nodiscard]] bool put_if_absent(const std::string& location, std::string_view bytes) override {

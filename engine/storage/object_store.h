@@ -23,9 +23,8 @@ class ObjectStore {
   [[nodiscard]] virtual std::optional<std::string> get(const std::string& location) = 0;
   // The names directly in `folder` that sort after `after`, in order. None if there is no such folder.
   [[nodiscard]] virtual std::vector<std::string> list(const std::string& folder, std::string_view after) = 0;
-  // These two show the file whole or not at all, make the folders above it, and return once it is durable.
-  virtual void put(const std::string& location, std::string_view bytes) = 0;
-  // Returns false if another file was there first.
+  // Shows the file whole or not at all, makes the folders above it, and returns once it is durable. Returns false if
+  // another file was there first.
   [[nodiscard]] virtual bool put_if_absent(const std::string& location, std::string_view bytes) = 0;
   // Between them these do the same for many files at once, where making each durable on its own would be slow. A staged
   // file has a new name that nothing refers to yet; it is whole and durable before any later claim shows.
@@ -34,12 +33,12 @@ class ObjectStore {
     std::string bytes;
     bool won = false;
   };
-  virtual void stage(const std::string& location, std::string_view bytes) { put(location, bytes); }
+  virtual void stage(const std::string& location, std::string_view bytes) = 0;
   virtual void put_all_if_absent(std::span<Claim> claims) {
     for (Claim& claim : claims) claim.won = put_if_absent(claim.location, claim.bytes);
   }
-  // As put(), for a file that may be lost with the machine's power.
-  virtual void put_hint(const std::string& location, std::string_view bytes) { put(location, bytes); }
+  // Replaces a file, whole. It may be lost with the machine's power.
+  virtual void put_hint(const std::string& location, std::string_view bytes) = 0;
   virtual void remove(const std::string& location) = 0;
 };
 

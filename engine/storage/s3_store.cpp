@@ -58,7 +58,8 @@ class S3Store final : public ObjectStore {
     return {names.begin(), names.end()};
   }
 
-  void put(const std::string& location, std::string_view bytes) override {
+  void put_hint(const std::string& location, std::string_view bytes) override { stage(location, bytes); }
+  void stage(const std::string& location, std::string_view bytes) override {
     const HttpResponse response = send_to_s3({"PUT", location, {}, bytes});
     if (!response.ok()) throw s3_error("create", location, response);
   }

@@ -11,6 +11,8 @@ using Query = std::map<std::string, std::string>;
 
 // Escapes all but letters, digits, `-._~` and `kept`.
 [[nodiscard]] std::string percent_encode(std::string_view text, std::string_view kept = {});
+// A % that starts no escape stands for itself.
+[[nodiscard]] std::string percent_decode(std::string_view text);
 // `a=1&b=2`, sorted by name.
 [[nodiscard]] std::string encode_query(const Query& query);
 // Whether it starts with a scheme and `:/`.

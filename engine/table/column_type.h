@@ -36,7 +36,7 @@ struct ColumnType {
   static constexpr const char* usual_names =
       "text, boolean, bigint, integer, double precision, numeric(P,S), timestamp, date, json, jsonb, uuid";
 
-  // As SQL spells it; named() reads it back.
+  // As SQL spells it.
   [[nodiscard]] std::string name() const;
   bool operator==(const ColumnType&) const = default;
 };

@@ -2,9 +2,10 @@
 
 #include <fcntl.h>
 
-#include <cstdlib>
 #include <string>
 #include <utility>
+
+#include "engine/base/environment.h"
 
 namespace distributary {
 
@@ -20,8 +21,8 @@ void Spool::put(std::span<const Change> changes, std::vector<Entry>& entries) {
 Spool::Entry Spool::put_entry(std::span<const Change> changes) {
   constexpr size_t block = size_t{256} << 10;
   if (!file_) {
-    const char* folder = secure_getenv("TMPDIR");
-    const std::string path = folder != nullptr ? folder : "/tmp";
+    const std::string folder = from_environment({"TMPDIR"});
+    const std::string path = folder.empty() ? "/tmp" : folder;
     file_.emplace(path, O_TMPFILE | O_RDWR, 0600, "a temporary file in " + path + " (set by TMPDIR)");
   }
   gathered_.clear();

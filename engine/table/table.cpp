@@ -64,6 +64,15 @@ bool Table::is_key(uint32_t index) const {
   return key && std::ranges::any_of(*key, [&](const std::string& name) { return find(name) == index; });
 }
 
+bool only_adds_columns(const Table& earlier, const Table& later) {
+  if (earlier.size() > later.size()) return false;
+  for (uint32_t column = 0; column < earlier.size(); ++column) {
+    if (&earlier[column] == &later[column]) continue;
+    if (earlier[column].name != later[column].name || earlier[column].type != later[column].type) return false;
+  }
+  return true;
+}
+
 bool same_names(std::vector<std::string> left, std::vector<std::string> right) {
   std::ranges::sort(left);
   std::ranges::sort(right);

@@ -15,8 +15,18 @@ namespace distributary {
 
 inline constexpr const char* unmapped_column = "_unmapped_data";
 inline constexpr const char* version_column = "_sdc_table_version";
+inline constexpr const char* deletion_column = "_sdc_deleted_at";
+// A member named so holds the type of the object around it.
+inline constexpr std::string_view object_hint = "__sql_type";
 // A member named so, and then as a column, holds that column's type.
 inline constexpr std::string_view hint_prefix = "__sql_type_";
+
+// For the value of a record's deletion_column.
+inline bool marks_deletion(const Cell& value) {
+  return value.kind == Kind::string    ? value.size > 2
+         : value.kind == Kind::boolean ? value.json() == "true"
+                                       : value.kind != Kind::null;
+}
 
 struct Column {
   std::string name;
@@ -87,6 +97,7 @@ class Table {
 
 using TablePtr = std::shared_ptr<const Table>;
 
+[[nodiscard]] bool only_adds_columns(const Table& earlier, const Table& later);
 [[nodiscard]] bool same_names(std::vector<std::string> left, std::vector<std::string> right);
 // For messages, as in `("id", "name")`.
 [[nodiscard]] std::string describe_key(const std::vector<std::string>& key);

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "distributary/error.h"
+#include "distributary/run.h"
 #include "engine/base/profiler.h"
-#include "engine/flow/job.h"
 
 namespace distributary {
 

@@ -57,7 +57,7 @@ class Destination {
     ExportedTable table = export_table(source, folder, as_folder_name(name, "the table's name"), request_.copy);
     listener_.report(Json::object({{"table", name},
                                    {"status", table.was_there ? "unchanged" : "exported"},
-                                   {"version", Json::number(std::to_string(table.version))},
+                                   {"version", table.version},
                                    {"location", table.location}}));
     return table;
   }

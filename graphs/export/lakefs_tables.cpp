@@ -11,6 +11,7 @@
 #include "distributary/error.h"
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
+#include "engine/storage/url.h"
 #include "graphs/export/plain_yaml.h"
 #include "stages/delta/log.h"
 
@@ -37,9 +38,9 @@ class LakefsTable final : public TableSource {
   }
 
   [[nodiscard]] std::optional<SourceFile> find(const std::string& uri) override {
-    if (!is_url(uri)) return find_path(fs::path(delta::decode_path(uri)).lexically_normal());
+    if (!is_url(uri)) return find_path(fs::path(percent_decode(uri)).lexically_normal());
     // Through lakeFS or its S3 gateway, a writer sees the table at SCHEME://REPOSITORY/REF/PREFIX.
-    const std::string location = delta::decode_path(uri.substr(uri.find(":/") + 1));
+    const std::string location = percent_decode(uri.substr(uri.find(":/") + 1));
     if (const std::string start = "//" + repository_.name() + '/'; location.starts_with(start)) {
       const std::string path = location.substr(location.find('/', start.size()) + 1);
       if (path.starts_with(prefix_) && addresses_.contains(path.substr(prefix_.size())))

@@ -57,8 +57,7 @@ class Relocator {
     const std::string path = file["path"].text();
     const Json& vector = file["deletionVector"];
     const std::string identity =
-        Json::array({delta::decode_path(path), vector["storageType"], vector["pathOrInlineDv"], vector["offset"]})
-            .dump();
+        Json::array({percent_decode(path), vector["storageType"], vector["pathOrInlineDv"], vector["offset"]}).dump();
     const bool is_read = kind != "remove";
     if (!is_read) missing_.erase(identity);
     const auto new_uri = [&](const std::string& uri) {

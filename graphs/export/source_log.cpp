@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "distributary/error.h"
+#include "engine/storage/url.h"
 #include "stages/delta/log.h"
 
 namespace distributary {
@@ -31,7 +32,7 @@ void add_checkpoint_part(const TableSource& source, const std::string& path, std
     if (const Json* sidecar = action.find("sidecar")) {
       if (path.starts_with("_delta_log/_sidecars/"))
         throw Error::data({"a sidecar names another", "restore the log from a complete copy", source.place()});
-      const std::string file = delta::decode_path((*sidecar)["path"].text());
+      const std::string file = percent_decode((*sidecar)["path"].text());
       add_checkpoint_part(source, "_delta_log/_sidecars/" + file.substr(file.rfind('/') + 1), actions);
     } else if (action.find("checkpointMetadata") == nullptr) {
       actions.push_back(std::move(action));

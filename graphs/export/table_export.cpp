@@ -22,12 +22,11 @@ constexpr size_t copiers = 4;
 
 Json make_manifest(const TableSource& source, const SourceLog& log, bool copy) {
   const Json& time = log.newest("commitInfo")["timestamp"];
-  const auto number = [](int64_t value) { return Json::number(std::to_string(value)); };
   return Json::object({{"source", source.place()},
                        {"copy", Json::boolean(copy)},
-                       {"checkpoint", log.range.checkpoint ? number(*log.range.checkpoint) : Json()},
-                       {"version", number(log.range.version)},
-                       {"time", number(time.to_integer().value_or(0))},
+                       {"checkpoint", log.range.checkpoint ? Json(*log.range.checkpoint) : Json()},
+                       {"version", log.range.version},
+                       {"time", time.to_integer().value_or(0)},
                        {"metaData", log.newest("metaData")}});
 }
 

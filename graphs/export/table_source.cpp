@@ -9,6 +9,7 @@
 
 #include "engine/storage/object_store.h"
 #include "engine/storage/s3_client.h"
+#include "engine/storage/url.h"
 #include "stages/delta/log.h"
 
 namespace distributary {
@@ -26,7 +27,7 @@ class StoredTable final : public TableSource {
 
   [[nodiscard]] std::optional<SourceFile> find(const std::string& uri) override {
     const bool is_absolute = is_url(uri) || uri.starts_with('/');
-    const std::string location = normal(is_absolute ? delta::location_of(uri) : root_ + delta::decode_path(uri));
+    const std::string location = normal(is_absolute ? delta::location_of(uri) : root_ + percent_decode(uri));
     const bool is_inside = location.starts_with(root_);
     if (!is_url(location) ? access(location.c_str(), F_OK) != 0 : is_inside && !listing().contains(location))
       return std::nullopt;

@@ -1,11 +1,11 @@
-// A run on a thread of its own, which `_running.py` drives without ever waiting in here.
+// A run on a thread of its own, which `_running.py` drives without ever waiting in here. Unlike a BackgroundRun, it can
+// be abandoned.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <cerrno>
 #include <chrono>
 #include <future>
 #include <thread>
@@ -94,9 +94,7 @@ class PolledRun {
     std::thread thread;
 
     [[nodiscard]] Json describe(const Summary& counts) const {
-      Json json = summary_json(counts, RunClock::now() - start, nullptr);
-      json.set("state", counts.state ? Json(*counts.state) : Json());
-      return json;
+      return summary_with_state(counts, RunClock::now() - start);
     }
 
     void send(Letter letter, uint64_t unhandled) {
@@ -143,13 +141,7 @@ class PolledRun {
 
 // Returns how many bytes after `start` the pipe had room for, or nothing once the run has ended.
 std::optional<size_t> offer_to_pipe(const Pipe& pipe, const nb::bytes& bytes, size_t start) {
-  const File& file = pipe.ends().writing;
-  const std::string_view rest = std::string_view(bytes.c_str(), bytes.size()).substr(start);
-  const ssize_t count = send(file.descriptor(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-  if (count >= 0) return count;
-  if (errno == EAGAIN) return 0;
-  if (errno == EPIPE) return std::nullopt;
-  throw Error::io("write to", file.name());
+  return pipe.ends().send(std::string_view(bytes.c_str(), bytes.size()).substr(start), MSG_DONTWAIT);
 }
 
 }  // namespace

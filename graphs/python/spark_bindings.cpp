@@ -112,9 +112,7 @@ nb::bytes add_up(const std::vector<nb::bytes>& parts,
     by_stream[from_bytes(stream)] = {superseded, already_loaded, in_doubt};
   Loader::amend(whole, by_stream);
   warn_of_skipped_records(whole, {.warn = [&](const Problem& problem) { warn(to_python(problem)); }});
-  Json json = summary_json(whole, std::chrono::duration<double>(seconds), nullptr);
-  json.set("state", whole.state ? Json(*whole.state) : Json());
-  return to_bytes(json.dump());
+  return to_bytes(summary_with_state(whole, std::chrono::duration<double>(seconds)).dump());
 }
 
 }  // namespace

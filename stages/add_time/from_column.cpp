@@ -126,17 +126,14 @@ class FromColumn final : public Stage {
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     return bound_to(std::make_unique<FromColumnStep>(settings_, binding));
   }
-  void hide_values() { settings_.shows_values = false; }
+  [[nodiscard]] bool may_redact() const override { return false; }
+  void hide_values() override { settings_.shows_values = false; }
 
  private:
   Settings settings_;
 };
 
 }  // namespace
-
-void hide_times_in_messages(Stage* stage) {
-  if (auto* from_column = dynamic_cast<FromColumn*>(stage)) from_column->hide_values();
-}
 
 std::unique_ptr<Stage> make_time_from_column(TimeColumn column, Options& block, bool null_if_invalid) {
   block.require("name", "updated_at");

@@ -10,7 +10,5 @@
 namespace distributary {
 
 [[nodiscard]] std::unique_ptr<Stage> make_time_from_column(TimeColumn column, Options& block, bool null_if_invalid);
-// For when a later stage may remove the column that this one reads. It leaves any other kind of stage as it is.
-void hide_times_in_messages(Stage* stage);
 
 }  // namespace distributary

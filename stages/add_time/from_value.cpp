@@ -63,6 +63,7 @@ class FromValue final : public Stage {
                            ? std::string(first)
                            : fmt::format("{} seconds from {}", settings_.seconds, first));
   }
+  [[nodiscard]] bool may_redact() const override { return false; }
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     return bound_to(std::make_unique<FromValueStep>(settings_, counts_, binding));
   }

@@ -31,8 +31,7 @@ char* write_four_digits(char* out, uint64_t value) {
   return out + 4;
 }
 
-// Epoch counts mostly have 9 to 16 digits. In std::to_chars each pair waits for the one before, which was a fifteenth
-// of a small record's cost.
+// Epoch counts mostly have 9 to 16 digits. In std::to_chars each pair waits for the one before.
 char* write_integer(char* out, int64_t value) {
   const auto count = static_cast<uint64_t>(value);
   if (value < 100'000'000) return std::to_chars(out, out + Instant::max_rfc3339_size, value).ptr;

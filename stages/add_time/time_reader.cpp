@@ -31,10 +31,8 @@ TimeDefaults read_defaults(Options& block) {
   }
   const std::string date_key = key_in_force(block, "date");
   if (const std::optional<std::string> text = block.text(date_key)) {
-    if (const std::optional<Instant> midnight = parse_iso8601(*text + "T00:00", Zone());
-        midnight && text->size() == 10) {
-      const std::chrono::year_month_day date{
-          std::chrono::sys_days(std::chrono::days(midnight->seconds / seconds_per_day))};
+    if (const std::optional<int64_t> days = parse_iso_date(*text)) {
+      const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(*days))};
       defaults.date = {static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
                        static_cast<unsigned>(date.day())};
     } else {

@@ -1,4 +1,7 @@
 // The source: files, local or in S3, memory and pipes, plain or compressed, read in order as one archive.
+//
+// Threads: serial, but workers read a plain file's ranges.
+// Failure: it is reported after the good text before it.
 #pragma once
 
 #include <cstddef>

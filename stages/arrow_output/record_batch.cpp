@@ -71,13 +71,4 @@ RecordBatch BatchMaker::make(TablePtr table, uint32_t width, std::span<const Row
   return {std::move(table), std::move(group), std::move(memory)};
 }
 
-bool only_adds_columns(const Table& earlier, const Table& later) {
-  if (earlier.size() > later.size()) return false;
-  for (uint32_t column = 0; column < earlier.size(); ++column) {
-    if (&earlier[column] == &later[column]) continue;
-    if (earlier[column].name != later[column].name || earlier[column].type != later[column].type) return false;
-  }
-  return true;
-}
-
 }  // namespace distributary::arrow_output

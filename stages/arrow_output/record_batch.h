@@ -35,7 +35,4 @@ class BatchMaker {
   LargePages pages_;
 };
 
-// Whether every column of `earlier` is in the same place in `later`, with the same type.
-[[nodiscard]] bool only_adds_columns(const Table& earlier, const Table& later);
-
 }  // namespace distributary::arrow_output

@@ -97,8 +97,7 @@ std::unique_ptr<Stage> make_custom(Options& options, const CustomStages::mapped_
       throw Error::configuration({"the maker of this custom stage made none", "return one, or throw an Error"});
     return std::make_unique<Custom>(std::move(stage));
   } catch (const Error& error) {
-    const Error placed = error.at(options.place());
-    for (const Problem& problem : placed.problems()) options.refuse(problem);
+    options.refuse_all(error.at(options.place()));
     return nullptr;
   }
 }

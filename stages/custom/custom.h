@@ -1,4 +1,7 @@
 // Runs a library user's CustomStage as a stage.
+//
+// Threads: its apply() runs on many workers, and may see a record twice.
+// Failure: an Error from there rejects the record.
 #pragma once
 
 #include <memory>

@@ -11,6 +11,7 @@
 #include "engine/base/hash.h"
 #include "engine/columnar/column_builder.h"
 #include "engine/json/strings.h"
+#include "engine/storage/url.h"
 #include "engine/time/instant.h"
 #include "stages/delta/log.h"
 #include "stages/delta/parquet.h"
@@ -128,14 +129,14 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
   return Json::object({{"path", encode_path(path)},
                        {"partitionValues", std::move(partition_values)},
                        {"size", Json::integer(bytes.size())},
-                       {"modificationTime", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))},
+                       {"modificationTime", now_in_milliseconds()},
                        {"dataChange", Json::boolean(true)},
                        {"stats", statistics.json()}});
 }
 
 std::string location_in(const std::string& root, const std::string& uri) {
-  const bool is_absolute = uri.starts_with('/') || uri.find(":/") < uri.find('/');
-  return is_absolute ? location_of(uri) : root + '/' + decode_path(uri);
+  const bool is_absolute = uri.starts_with('/') || is_url(uri);
+  return is_absolute ? location_of(uri) : root + '/' + percent_decode(uri);
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ Json new_metadata() {
                        {"schemaString", R"({"type":"struct","fields":[]})"},
                        {"partitionColumns", Json::array()},
                        {"configuration", Json::object()},
-                       {"createdTime", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))}});
+                       {"createdTime", now_in_milliseconds()}});
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "engine/base/unicode.h"
 #include "engine/columnar/columnar_store.h"
 #include "engine/io/output_file.h"
+#include "engine/storage/s3_client.h"
 #include "engine/table/table_sink.h"
 #include "stages/delta/features.h"
 #include "stages/delta/marks.h"
@@ -30,7 +31,7 @@ class Store final : public ColumnarStore {
   // Of the memory, rows that wait take 60%, and writers 30%.
   Store(std::string root, std::optional<Period> partition_by, size_t memory, std::optional<UnityTarget> unity)
       // A folder's commits wait for the disk together; those in S3 wait one by one.
-      : ColumnarStore(memory, root.starts_with("s3://") ? 8U : 256U),
+      : ColumnarStore(memory, is_in_s3(root) ? 8U : 256U),
         root_(std::move(root)),
         writers_memory_(memory / 10 * 3),
         files_{partition_by, memory / 7},
@@ -71,7 +72,7 @@ class Store final : public ColumnarStore {
 
   [[nodiscard]] size_t writers_for(std::span<const size_t> table_bytes) const override {
     // More than there are cores, as they also wait for their files to be durable.
-    const size_t most = std::thread::hardware_concurrency() + (root_.starts_with("s3://") ? 14U : 1U);
+    const size_t most = std::thread::hardware_concurrency() + (is_in_s3(root_) ? 14U : 1U);
     size_t writers = 0;
     for (size_t needed = 0; writers < std::min(most, table_bytes.size()); ++writers) {
       // The rows, if they were spilled, and the file that they become.

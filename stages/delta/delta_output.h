@@ -1,4 +1,6 @@
 // The delta output: a Delta Lake table for each stream, in a folder or in S3.
+//
+// Order: a STATE follows the commit of the rows before it.
 #pragma once
 
 #include <memory>

@@ -9,6 +9,7 @@
 
 #include "distributary/error.h"
 #include "engine/base/time_text.h"
+#include "engine/storage/url.h"
 #include "stages/delta/parquet.h"
 
 namespace distributary::delta {
@@ -90,34 +91,24 @@ std::vector<Json> read_checkpoint(std::string_view file, const std::string& loca
   }
 }
 
-std::string write_checkpoint(const std::vector<Json>& actions) { return parquet().write_actions(actions); }
-
-std::string decode_path(std::string_view uri) {
-  std::string path;
-  for (size_t at = 0; at < uri.size(); ++at) {
-    uint8_t byte = 0;
-    const bool is_escape = uri[at] == '%' && at + 2 < uri.size() &&
-                           std::from_chars(&uri[at + 1], &uri[at + 1] + 2, byte, 16).ptr == &uri[at + 1] + 2;
-    path += is_escape ? static_cast<char>(byte) : uri[at];
-    at += is_escape ? 2 : 0;
+std::string write_checkpoint(const std::vector<Json>& actions) {
+  const Parquet& module = parquet();
+  try {
+    return module.write_actions(actions);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& cause) {
+    throw Error::data({fmt::format("cannot write a checkpoint: {}", cause.what()), "repair the Delta log"});
   }
-  return path;
 }
 
 std::string location_of(const std::string& uri) {
-  std::string location = decode_path(uri);
+  std::string location = percent_decode(uri);
   if (location.starts_with("s3a://")) return location.erase(2, 1);
   if (location.starts_with("file:/")) location.erase(0, location.find('/', location.starts_with("file://") ? 7 : 0));
   return location;
 }
 
-std::string encode_path(std::string_view path) {
-  std::string uri;
-  for (const char byte : path) {
-    const bool is_safe = is_ascii_letter(byte) || is_ascii_digit(byte) || is_in("/-_.~=", byte);
-    uri += is_safe ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<uint8_t>(byte));
-  }
-  return uri;
-}
+std::string encode_path(std::string_view path) { return percent_encode(path, "/="); }
 
 }  // namespace distributary::delta

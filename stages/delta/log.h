@@ -28,7 +28,6 @@ struct LogFiles {
 [[nodiscard]] std::string write_checkpoint(const std::vector<Json>& actions);
 
 // Paths in the log are URIs, in which `+` is itself.
-[[nodiscard]] std::string decode_path(std::string_view uri);
 [[nodiscard]] std::string encode_path(std::string_view path);
 // What an object store calls the file at an absolute URI.
 [[nodiscard]] std::string location_of(const std::string& uri);

@@ -35,7 +35,7 @@ std::optional<Mark> mark_in(const Json& transaction) {
 Json transaction_of(const Mark& mark, bool is_dropped) {
   return Json::object({{"appId", id_of(mark)},
                        {"version", Json::integer(is_dropped ? 0 : mark.key.bytes)},
-                       {"lastUpdated", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))}});
+                       {"lastUpdated", now_in_milliseconds()}});
 }
 
 bool is_dropped_mark(const Json& transaction) {

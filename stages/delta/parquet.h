@@ -2,7 +2,7 @@
 // first use; this is the whole of that module's interface.
 //
 // Threads: any, at once; a ParquetWriter belongs to one.
-// Failure: thrown as std::runtime_error with Arrow's words, which callers turn into an Error that names the file.
+// Failure: thrown as std::runtime_error with Arrow's words, which those who read a file or a log turn into an Error.
 #pragma once
 
 #include <cstddef>

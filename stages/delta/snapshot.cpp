@@ -7,6 +7,7 @@
 
 #include "distributary/error.h"
 #include "engine/base/time_text.h"
+#include "engine/storage/url.h"
 #include "stages/delta/log.h"
 #include "stages/delta/marks.h"
 
@@ -83,7 +84,7 @@ void Snapshot::apply(const Json& action) {
   for (const auto& [name, value] : action.members()) {
     if (!value.is(Kind::object)) continue;
     if (name == "add" || name == "remove") {
-      const std::string path = decode_path(value["path"].text());
+      const std::string path = percent_decode(value["path"].text());
       (name == "add" ? removed_ : files_).erase(path);
       (name == "add" ? files_ : removed_)[path] = value.dump();
     } else if (name == "txn") {
@@ -143,8 +144,7 @@ std::optional<ObjectStore::Claim> Snapshot::checkpoint() {
 }
 
 void Snapshot::point_at_checkpoint() const {
-  const Json pointer = Json::object(
-      {{"version", Json::integer(static_cast<uint64_t>(version_))}, {"size", Json::integer(checkpoint_size_)}});
+  const Json pointer = Json::object({{"version", version_}, {"size", Json::integer(checkpoint_size_)}});
   store_.put_hint(in_log("_last_checkpoint"), pointer.dump());
 }
 

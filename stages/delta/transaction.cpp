@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/json/strings.h"
+#include "engine/storage/url.h"
 #include "stages/delta/features.h"
 #include "stages/delta/key_set.h"
 #include "stages/delta/log.h"
@@ -18,7 +19,7 @@ using Base = ColumnType::Base;
 Json removal_of(const Json& add) {
   return Json::object(
       {{"path", add["path"]},
-       {"deletionTimestamp", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))},
+       {"deletionTimestamp", now_in_milliseconds()},
        {"dataChange", Json::boolean(true)},
        {"extendedFileMetadata", Json::boolean(true)},
        {"partitionValues", add["partitionValues"].is(Kind::object) ? add["partitionValues"] : Json::object()},
@@ -57,7 +58,7 @@ void Transaction::for_each_live_file(const std::function<void(const Json&)>& vis
 }
 
 void Transaction::remove(const Json& add) {
-  std::string path = decode_path(add["path"].text());
+  std::string path = percent_decode(add["path"].text());
   if (added_.erase(path) != 0) return snapshot_.store().remove(snapshot_.root() + '/' + path);
   if (removed_.empty()) check_rows_removable(snapshot_.metadata(), snapshot_.root());
   removed_.emplace(std::move(path), removal_of(add));
@@ -145,7 +146,7 @@ void Transaction::write(RowSet& rows) {
   // A table, and a file, must have one.
   if (!has_data_column && is_defined_) definition_.find_or_add({unmapped_column, ColumnType::of(Base::json)});
   for (Json& add : write_data_files(snapshot_.store(), snapshot_.root(), definition_, rows.rows)) {
-    std::string path = decode_path(add["path"].text());
+    std::string path = percent_decode(add["path"].text());
     added_.emplace(std::move(path), std::move(add));
   }
   rows = {};

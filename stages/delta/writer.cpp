@@ -28,7 +28,7 @@ std::vector<Json> actions_of(const OpenTable& open) {
   const auto add = [&](const char* name, Json value) {
     actions.emplace_back(Json::object()).set(name, std::move(value));
   };
-  add("commitInfo", Json::object({{"timestamp", Json::integer(static_cast<uint64_t>(now_in_milliseconds()))},
+  add("commitInfo", Json::object({{"timestamp", now_in_milliseconds()},
                                   {"operation", transaction.is_blind_append() ? "WRITE" : "MERGE"},
                                   {"operationParameters", Json::object()},
                                   {"isBlindAppend", Json::boolean(transaction.is_blind_append())},

@@ -97,7 +97,7 @@ class FlattenStep final : public Step {
       return reject_clash(record, *value->field, *column);
     column->last_source = value->field;
     if (treatment == Treatment::refuse) return reject_misfit(record, *value, *column);
-    return treatment == Treatment::copy ? keep_whole(value, out, column) : keep_as_text(value, out, column);
+    return treatment == Treatment::copy ? keep_whole(value, out, column) : keep_as_text(value, out, column, record);
   }
 
   static Cell* keep_whole(const Cell* value, Cell* out, Field* column) {
@@ -106,12 +106,15 @@ class FlattenStep final : public Step {
     return out + out->extent;
   }
 
-  Cell* keep_as_text(const Cell* value, Cell* out, Field* column) {
+  Cell* keep_as_text(const Cell* value, Cell* out, Field* column, Record& record) {
+    constexpr size_t worth_keeping = size_t{64} << 10;
     Buffer& text = texts_used_ < texts_.size() ? texts_[texts_used_] : texts_.emplace_back();
     ++texts_used_;
-    text.recycle();
+    text.clear();
     write_as_json_text(*value, text);
-    *out = Cell::scalar(column, Kind::string, text.view(), true);
+    const bool is_long = text.size() > worth_keeping;
+    *out = Cell::scalar(column, Kind::string, is_long ? record.scratch.copy(text.view()) : text.view(), true);
+    if (is_long) text = Buffer();
     return out + 1;
   }
 
@@ -154,6 +157,7 @@ class Flatten final : public FlattenStage {
         settings_.keeps_arrays() ? "keep" : "text", style_names[static_cast<size_t>(settings_.names.style)]);
   }
 
+  [[nodiscard]] bool may_redact() const override { return false; }
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     return settings_.max_depth == 0 ? Bound{} : bound_to(std::make_unique<FlattenStep>(settings_, binding));
   }

@@ -1,4 +1,6 @@
 // flatten: lifts nested members into columns, so {"a":{"b":1}} becomes {"a__b":1}.
+//
+// Failure: declared properties that clash end the run; a clash within a record rejects it.
 #pragma once
 
 #include <memory>

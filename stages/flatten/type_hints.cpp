@@ -8,9 +8,7 @@
 
 namespace distributary {
 
-bool TypeHints::is_hint(const Field& field) {
-  return field.name.starts_with(hint_prefix) || field.name == hint_prefix.substr(0, hint_prefix.size() - 1);
-}
+bool TypeHints::is_hint(const Field& field) { return field.name.starts_with(hint_prefix) || field.name == object_hint; }
 
 void TypeHints::take_all(Row& row) { row.end_at(take_within(row.begin(), row.begin())); }
 

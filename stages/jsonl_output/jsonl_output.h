@@ -1,5 +1,7 @@
 // Writes a folder with STREAM.jsonl, of bare records, and STREAM.schema.json for each stream.
-// Like a Singer target, it prints the last STATE's value on stdout once everything is stored.
+// It passes the last STATE's value to on_state once everything is stored.
+//
+// Failure: no file appears before commit().
 #pragma once
 
 #include <memory>

@@ -56,11 +56,11 @@ class Converter {
   }
   // The same, when the shortcut has been tried.
   Fit convert_any(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
+
+ private:
   [[nodiscard]] std::string_view json_of(const Cell& cell, Arena& scratch);
   // Whether a text or jsonb column can hold all the strings in this JSON.
   [[nodiscard]] bool holds_strings(std::string_view json) const;
-
- private:
   Fit to_text(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);
   Fit to_time(const Cell& cell, const ColumnType& type, Value& value);
   Fit to_json(const Cell& cell, const ColumnType& type, Value& value, Arena& scratch);

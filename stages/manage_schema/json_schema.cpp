@@ -81,7 +81,7 @@ Declared::Declared(const Schema& schema, const ManageSettings& settings) {
   for (const auto& [member, property] : schema.body()["properties"].members()) {
     const std::optional<Base> base = base_of(property, schema.body());
     std::string name = settings.column_name(member);
-    if (!base || name == unmapped_column || name.starts_with(hint_prefix.substr(0, hint_prefix.size() - 1))) continue;
+    if (!base || name == unmapped_column || name.starts_with(object_hint)) continue;
     if (base == Base::integer) integers.insert(name);
     columns.push_back({std::move(name), ColumnType::of(*base)});
   }

@@ -40,6 +40,7 @@ class ManageSchema final : public ManageSchemaStage {
 
   [[nodiscard]] std::set<std::string> json_columns() const override { return json_columns_; }
 
+  [[nodiscard]] bool may_redact() const override { return false; }
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     if (binding.stream.schema->traits().table) return {};
     return {make_manage_step(settings_, ledger_, binding), nullptr};

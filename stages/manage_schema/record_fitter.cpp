@@ -49,7 +49,7 @@ RecordFitter::Member RecordFitter::member_for(const Field& field) const {
   const uint64_t hash = Table::hash_of_name(column, settings_.names_ignore_case());
   const Role role = field.name.starts_with(hint_prefix)                   ? Role::hint
                     : hash == Table::hash_of_name(unmapped_column, false) ? Role::reserved
-                    : column == "_sdc_deleted_at"                         ? Role::deletion
+                    : column == deletion_column                           ? Role::deletion
                                                                           : Role::data;
   return {nullptr, 0, Shortcut::none, role, hash, std::move(column)};
 }
@@ -146,8 +146,7 @@ bool RecordFitter::have_own_columns(const std::vector<Value>& values, const Tabl
       ++collisions_;
       return unmap(member.column, cell);
     }
-    record.is_deletion =
-        cell.kind == Kind::string ? cell.size > 2 : cell.kind != Kind::boolean || cell.json() == "true";
+    record.is_deletion = marks_deletion(cell);
   }
   member.plan = nullptr;
   uint32_t column = editor.table().find(member.hash, member.last_column);

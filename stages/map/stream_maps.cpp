@@ -123,23 +123,32 @@ void StreamMaps::read_key(Options& options, const Setting& setting, MapEntry& en
 
 std::string StreamMaps::name_from(const MapEntry& entry, const std::string& stream) const {
   if (!entry.alias) return entry.key == entry.pattern ? stream : entry.key;
+  // An alias may read the clock, and every worker must still get the same name.
+  const std::lock_guard lock(mutex_);
+  const auto known = aliases_.find({&entry, stream});
+  return known != aliases_.end() ? known->second
+                                 : aliases_[{&entry, stream}] = evaluate_alias(*entry.alias, entry.place, stream);
+}
+
+std::string StreamMaps::evaluate_alias(const std::string& alias, const std::string& place,
+                                       const std::string& stream) const {
   python::Node tree;
   try {
-    tree = python::parse(*entry.alias);
+    tree = python::parse(alias);
   } catch (const python::Exception&) {
-    return *entry.alias;
+    return alias;
   }
   python::Heap heap;
   FieldTable fields;
-  python::Runtime runtime{.heap = &heap, .fields = &fields, .record_seed = [] { return uint64_t{0}; }};
+  python::Runtime runtime{.heap = &heap, .fields = &fields};
   python::Frame frame{runtime, nullptr};
   try {
     const python::Value name = python::compile(tree, {&runtime, &heap, &config_, stream, stream}, {})(frame);
-    return name.is(python::Type::text) ? std::string(name.text()) : *entry.alias;
+    return name.is(python::Type::text) ? std::string(name.text()) : alias;
   } catch (const python::Exception& why) {
     // `users_v2` and `a-b` are names. With one of these in it, it was meant as an expression.
-    if (entry.alias->find_first_of("'\"()[]{}+") == std::string::npos) return *entry.alias;
-    Problem problem = problem_with(*entry.alias, entry.place, why);
+    if (alias.find_first_of("'\"()[]{}+") == std::string::npos) return alias;
+    Problem problem = problem_with(alias, place, why);
     problem.remedy = R"(if that is the stream's new name, put inner quotes around it, as in "'name (old)'")";
     throw Error::configuration(problem);
   }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,7 +38,7 @@ struct MapEntry {
   std::vector<Assignment> assignments = {};
   const Setting* split = nullptr;
   bool mutates = false;              // An expression calls a method such as pop().
-  std::vector<Problem> faults = {};  // They only count once a stream matches.
+  std::vector<Problem> faults = {};  // With `lazy`, they only count once a stream matches.
 
   [[nodiscard]] bool edits() const { return !keeps_others || !assignments.empty() || mutates; }
   [[nodiscard]] std::vector<const MapExpression*> expressions() const;
@@ -64,12 +66,16 @@ class StreamMaps {
   void read_entry(Options& options, const Setting& setting);
   void read_key(Options& options, const Setting& setting, MapEntry& entry);
   [[nodiscard]] std::string name_from(const MapEntry& entry, const std::string& stream) const;
+  [[nodiscard]] std::string evaluate_alias(const std::string& alias, const std::string& place,
+                                           const std::string& stream) const;
   [[nodiscard]] MapOutput output_from(const MapEntry& entry, const std::string& stream) const;
 
   Json config_ = Json::object();
   bool keeps_others_ = true;
   std::vector<MapEntry> entries_;
   std::deque<Setting> split_settings_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<const MapEntry*, std::string>, std::string> aliases_;  // By entry and stream.
 };
 
 // The problem to report for an expression that cannot be compiled.

@@ -154,7 +154,10 @@ Marks Catalog::marks_of(const Address& address) {
   const Result result =
       connection_.run(fmt::format("SELECT {} FROM {} WHERE relation = {}", mark_columns, files_, relation_of(address)));
   Marks marks;
-  for (int row = 0; row < result.rows(); ++row) marks.emplace(mark_in(result, row).key, mark_in(result, row));
+  for (int row = 0; row < result.rows(); ++row) {
+    const Mark mark = mark_in(result, row);
+    marks.emplace(mark.key, mark);
+  }
   return marks;
 }
 

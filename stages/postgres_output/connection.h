@@ -39,8 +39,6 @@ class Result {
   [[nodiscard]] std::string_view at(int row, int column) const;
 
  private:
-  friend class Connection;
-
   std::unique_ptr<pg_result, void (*)(pg_result*)> result_;
 };
 

@@ -1,4 +1,6 @@
 // The postgres output: a table for each stream, loaded with binary COPY.
+//
+// Order: a STATE follows the commit of the rows before it.
 #pragma once
 
 #include <memory>

@@ -23,13 +23,6 @@ constexpr const char* begin_transaction =
     "WHERE current_setting('client_connection_check_interval', true) = '0'; "
     "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'; ";
 
-bool only_adds_columns(const Table& earlier, const Table& later) {
-  for (uint32_t column = 0; column < earlier.size(); ++column) {
-    if (earlier[column].type != later[column].type) return false;
-  }
-  return true;
-}
-
 class Writer final : public TableWriter {
  public:
   Writer(const std::string& url, Naming naming)

@@ -107,7 +107,7 @@ class PatternRules final : public MemberRules {
   // A type hint stays with the member or object that it is for.
   [[nodiscard]] bool types_included(Member hint) const {
     std::string& name = hint.path.back();
-    if (!name.starts_with(hint_prefix)) return name + '_' == hint_prefix;
+    if (!name.starts_with(hint_prefix)) return name == object_hint;
     name.erase(0, hint_prefix.size());
     return (hint.path.size() == 1 && automatic_.contains(name)) || is_included(hint) || picks_within(hint.path);
   }

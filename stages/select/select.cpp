@@ -74,8 +74,7 @@ std::unique_ptr<Selection> read_selection(Options& options, const std::optional<
     try {
       return select_by_catalog(*catalog);
     } catch (const Error& error) {
-      const Error placed = error.at(options.find("catalog")->place);
-      for (const Problem& problem : placed.problems()) options.refuse(problem);
+      options.refuse_all(error.at(options.find("catalog")->place));
     }
   }
   return nullptr;

@@ -1,4 +1,7 @@
 // select: keeps the streams and properties that a catalog or Meltano's patterns choose, and renames streams.
+//
+// Order:   what the archive has is noted in Checkpoints.
+// Failure: a name that the archive lacks ends the run, at the latest in finish().
 #pragma once
 
 #include <memory>

@@ -1,4 +1,6 @@
-// Writes one Singer stream, to stdout or to a file.
+// Writes one Singer stream, to stdout, a file or on_messages.
+//
+// Failure: no file appears before commit().
 #pragma once
 
 #include <memory>

@@ -33,6 +33,7 @@ class Split final : public Stage, public Deriver {
 
   [[nodiscard]] std::vector<Path> reads() const override { return settings_.name_template.fields(); }
 
+  [[nodiscard]] bool may_redact() const override { return false; }
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     return {std::make_unique<SplitStep>(settings_, registry_.get(), binding), nullptr};
   }

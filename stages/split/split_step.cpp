@@ -99,7 +99,8 @@ std::optional<Outcome> SplitStep::on_missing(Record& record, size_t field) const
         {fmt::format("cannot split on {}: it is absent, null, empty, an object or an array", lacking()),
          "set the split's on_missing to fallback or drop, or set errors.reject_file"});
   }
-  if (const Cell* deleted = record.row.find("_sdc_deleted_at"); !settings_.on_missing && is_usable(deleted)) {
+  if (const Cell* deleted = record.row.find(deletion_column);
+      !settings_.on_missing && deleted != nullptr && marks_deletion(*deleted)) {
     return record.reject(
         {fmt::format("this deletion has no {} to split on, so it would miss the row that it deletes", lacking()),
          "have the source send whole rows with deletions (REPLICA IDENTITY FULL in PostgreSQL), or set "

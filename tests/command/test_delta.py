@@ -1,6 +1,7 @@
 """What is Delta's own: the log, statistics, partitions, and tables that others wrote."""
 
 import json
+import re
 from datetime import date, datetime, timezone
 from decimal import Decimal
 from pathlib import Path
@@ -66,6 +67,17 @@ def test_an_upsert_rewrites_only_the_files_that_hold_its_keys(lake):
     lake.load([schema(), record(id=2), record(id=12, tenant="new")])
     assert [removal["path"] for removal in lake.actions("remove", "s")] == [lake.actions("add", "s", 1)[0]["path"]]
     assert lake.ids("s") == [1, 2, 3, 10, 12, 20]
+
+
+def test_a_checkpoint_that_cannot_be_written_leaves_the_load_done(lake):
+    for n in range(12):
+        Path(f"{n:02}.singer").write_bytes(lines(schema(), record(id=n, tenant="a")))
+        lake.load(b"", f"{n:02}.singer", format="singer")
+        if n == 0:
+            first = lake.root / f"s/_delta_log/{0:020}.json"
+            first.write_text(re.sub(r'"createdTime":\d+', '"createdTime":"then"', first.read_text()))
+    log = {entry.suffix for entry in (lake.root / "s/_delta_log").iterdir()}
+    assert (log, (lake.root / f"s/_delta_log/{11:020}.json").exists()) == ({".json"}, True)
 
 
 def test_a_checkpoint_stands_for_the_entries_before_it(lake):

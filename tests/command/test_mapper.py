@@ -31,6 +31,12 @@ def values_of(output):
     return [message["record"] for message in of_type(parse(output), "RECORD")]
 
 
+def test_an_alias_that_reads_the_clock_gives_one_name():
+    maps = {"s": {"__alias__": "'s_' + datetime.datetime.now().strftime('%f')"}}
+    done = run({"stages": [{"map": {"stream_maps": maps}}]}, "--threads", 8, "--chunk-size", 500, stdin=archive(3000))
+    assert len({message["stream"] for message in parse(done.stdout)}) == 1
+
+
 def test_later_configs_and_then_the_environment_win():
     Path("first.json").write_text(
         '\ufeff{"stream_maps": {"s": {"x": "config.x"}},\r\n "stream_map_config": {"x": 1}, "other": 1}'

@@ -115,6 +115,19 @@ def test_a_full_device_is_an_error():
     assert "No space left on device" in run({}, "-o", "/dev/full", stdin=archive(1), status=1).stderr
 
 
+def test_thousands_of_new_streams_pass_whole_through_a_pipe_that_takes_a_part_of_each_write():
+    Path("in").write_bytes(archive(30_000, tenants=9_000))
+    run(PIPELINE, "in", "-o", "expected")
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    with subprocess.Popen(command(PIPELINE, "in"), stdout=writing) as process, open(reading, "rb", 0) as pipe:
+        os.close(writing)
+        received = b"".join(iter(lambda: pipe.read(777), b""))
+    assert process.returncode == 0
+    assert received == Path("expected").read_bytes()
+    assert [message["record"]["id"] for message in parse(received) if "record" in message] == list(range(30_000))
+
+
 def test_a_closed_pipe_is_not_success():
     Path("in").write_bytes(LARGE)
     with subprocess.Popen(command({}, "in"), stdout=-1, stderr=-1) as process:

@@ -180,6 +180,8 @@ def test_what_cannot_be_spread_is_refused(cluster, lake):
     sampling = {"map": {"stream_maps": {"s": {"__filter__": "rand() < 0.5"}}}}
     assert "counts the records" in cluster.failure({"stages": [sampling], "output": lake.output}, "archive")["text"]
     assert "cannot read a pipe" in cluster.failure({"output": lake.output}, "-")["text"]
+    Path("job.json").write_text(json.dumps({"output": lake.output, "errors": {"reject_file": "job.json"}}))
+    assert "the reject file" in cluster.failure("job.json", "archive")["text"]
 
 
 def test_a_folder_that_executors_do_not_share_is_refused(cluster, lake):

@@ -162,3 +162,11 @@ def test_a_version_reaches_an_absent_tenant_only_if_its_records_would(out, later
         [schema(), *(versioned(2, id=2, tenant=name) for name in tenants), activate(2)], stages=[SPLIT, later_stage]
     )
     assert out.ids("b_s") == left
+
+
+def test_each_state_is_printed_compactly_with_its_last_value(out):
+    states = (
+        rb'{"type":"STATE","value":0,"value": {"a": [1.50, "\u00e9\n", {}], "b": NaN}}'
+        + b'\n{"type":"STATE","value":2}'
+    )
+    assert out.load(states, format="singer").stdout.decode() == '{"a":[1.50,"é\\n",{}],"b":null}\n2\n'

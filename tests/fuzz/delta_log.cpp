@@ -1,6 +1,7 @@
 // The input is the files of a Delta log, with a form feed after each. A file's first line is its name, or is empty for
 // the next entry.
 #include "distributary/error.h"
+#include "engine/storage/url.h"
 #include "stages/delta/definition.h"
 #include "stages/delta/features.h"
 #include "stages/delta/log.h"
@@ -23,7 +24,8 @@ class LogInMemory final : public ObjectStore {
     for (auto file = files_.upper_bound(std::string(after)); file != files_.end(); ++file) names.push_back(file->first);
     return names;
   }
-  void put(const std::string& location, std::string_view bytes) override { files_[name_in(location)] = bytes; }
+  void put_hint(const std::string& location, std::string_view bytes) override { stage(location, bytes); }
+  void stage(const std::string& location, std::string_view bytes) override { files_[name_in(location)] = bytes; }
   bool put_if_absent(const std::string& location, std::string_view bytes) override {
     return files_.emplace(name_in(location), bytes).second;
   }
@@ -44,7 +46,7 @@ void open_and_commit(LogInMemory& log) {
   Marks marks;
   for (const auto& [id, transaction] : snapshot.transactions()) delta::add_mark(transaction, marks);
   for (const auto& [path, file] : snapshot.files()) {
-    require(delta::decode_path(delta::encode_path(path)) == path, "a path is read back");
+    require(percent_decode(delta::encode_path(path)) == path, "a path is read back");
     std::ignore = delta::location_of(path);
   }
 
@@ -61,7 +63,7 @@ void open_and_commit(LogInMemory& log) {
   require(log.put_if_absent(entry.location, entry.bytes), "the next version is free");
   snapshot.committed(actions);
   if (const std::optional<ObjectStore::Claim> checkpoint = snapshot.checkpoint())
-    log.put(checkpoint->location, checkpoint->bytes);
+    log.stage(checkpoint->location, checkpoint->bytes);
 
   delta::Snapshot again(log, "table");
   again.refresh();
@@ -77,7 +79,7 @@ void delta_log(std::string_view bytes) {
   for (int64_t version = 0; !bytes.empty();) {
     std::string_view file = take_part(bytes, '\f');
     const std::string name(take_part(file));
-    log.put(name.empty() ? delta::entry_name(version++) : name, file);
+    log.stage(name.empty() ? delta::entry_name(version++) : name, file);
   }
   try {
     open_and_commit(log);

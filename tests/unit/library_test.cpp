@@ -226,6 +226,20 @@ TEST_F(Library, ACustomStageRejectsByThrowing) {
   EXPECT_EQ(lenient.run(into(messages, {Memory{archive}})).rejected, 2);
 }
 
+TEST_F(Library, NoEarlierStageQuotesAValueThatACustomStageMayRemove) {
+  const auto failure_with = [&](const std::string& last) {
+    const std::string stages = "stages: [add_time: {to_column: {name: t}, from_column: {name: tenant}}, " + last + ']';
+    return failure_of(
+        [&] { messages_of(Pipeline::parse(stages, "p", own_stage([](RecordView&) { return true; })), archive); });
+  };
+  EXPECT_TRUE(mentions(failure_with("flatten"), R"("t0")"));
+  EXPECT_FALSE(mentions(failure_with("own"), R"("t0")"));
+}
+
+TEST_F(Library, AMapperNeedsAConfig) {
+  EXPECT_TRUE(mentions(failure_of([] { Pipeline::mapper({}); }), "no config"));
+}
+
 TEST_F(Library, AMakerChecksItsSettings) {
   const CustomStages stages{{"strict",
                              [](const Json& settings) -> std::unique_ptr<const CustomStage> {

@@ -7,6 +7,7 @@
 #include <array>
 #include <optional>
 #include <random>
+#include <regex>
 #include <string>
 
 #include "engine/base/limits.h"
@@ -104,6 +105,7 @@ TEST(Scanner, AgreesWithSimdjson) {
     simdjson::dom::element element;
     return parser.parse(text).get(element) == simdjson::SUCCESS ? simdjson::minify(element) : "invalid";
   };
+  const std::regex huge_number(R"([eE]\+?[0-9]{3}|[0-9]{19})");
   int refused = 0;
   for (int round = 0; round < 30'000; ++round) {
     LineScanner& scanner = scanners[static_cast<size_t>(round % 2)];
@@ -112,7 +114,8 @@ TEST(Scanner, AgreesWithSimdjson) {
     const std::string text = generator.damaged(valid);
     const simdjson::error_code verdict = parser.parse(text).error();
     // simdjson also refuses numbers that no double holds, which we keep.
-    if (verdict == simdjson::NUMBER_ERROR && scanner.scan(text) != nullptr) continue;
+    if (verdict == simdjson::NUMBER_ERROR && std::regex_search(text, huge_number) && scanner.scan(text) != nullptr)
+      continue;
     ASSERT_EQ(scanner.scan(text) != nullptr, verdict == simdjson::SUCCESS) << text;
     refused += verdict == simdjson::SUCCESS ? 0 : 1;
   }

@@ -36,9 +36,9 @@ Json json_of(const arrow::Array& array, int64_t row) {
     case arrow::Type::BOOL:
       return Json::boolean(as<arrow::BooleanArray>(array).Value(row));
     case arrow::Type::INT32:
-      return Json::number(std::to_string(as<arrow::Int32Array>(array).Value(row)));
+      return as<arrow::Int32Array>(array).Value(row);
     case arrow::Type::INT64:
-      return Json::number(std::to_string(as<arrow::Int64Array>(array).Value(row)));
+      return as<arrow::Int64Array>(array).Value(row);
     case arrow::Type::STRING:
       return as<arrow::StringArray>(array).GetView(row);
     case arrow::Type::LARGE_STRING:

@@ -87,7 +87,7 @@ Json unity_columns(const Json& metadata) {
   for (const Json& field : schema["fields"].items()) {
     Json column = column_of(field, columns.size());
     if (const auto found = std::ranges::find(partitions, field["name"]); found != partitions.end())
-      column.set("partition_index", Json::integer(static_cast<uint64_t>(found - partitions.begin())));
+      column.set("partition_index", found - partitions.begin());
     columns.push_back(std::move(column));
   }
   return Json::array(std::move(columns));

@@ -59,7 +59,10 @@ const Builtin* Compiler::builtin_named(const Node& node) const {
     return nullptr;
   if (const Builtin* builtin = Builtins::all().function(*name)) return builtin;
   if (node.form == Form::name) raise(fmt::format("{} is a module, and the record has no member of that name", root));
-  if (node.children[0].form == Form::attribute && builtin_named(node.children[0])->is_attribute()) return nullptr;
+  if (node.children[0].form == Form::attribute) {
+    const Builtin* owner = builtin_named(node.children[0]);
+    if (owner == nullptr || owner->is_attribute()) return nullptr;
+  }
   refuse_unknown(*name);
 }
 

@@ -84,8 +84,9 @@ class Prover {
       case Form::comparison:
         return of({Type::boolean});
       case Form::name:
-        return node.text == "record" || node.text == "_" ? ResultType{of({Type::dict}).types, &record_}
-                                                         : member(record_, node.text == "self" ? self_ : node.text);
+        return (node.text == "record" || node.text == "_") && !record_.is(Kind::null)
+                   ? ResultType{of({Type::dict}).types, &record_}
+                   : member(record_, node.text == "self" ? self_ : node.text);
       case Form::attribute:
         return attribute(node);
       case Form::subscript:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "engine/time/instant.h"
 #include "stages/map/python/numbers.h"
 #include "stages/map/python/operators.h"
 
@@ -16,11 +17,11 @@ constexpr int64_t first_instant = -719'162 * micros_per_day;  // Of the year 1.
 constexpr int64_t end_of_time = 2'932'897 * micros_per_day;
 
 int64_t days_since_1970(int64_t year, int64_t month, int64_t day) {
-  const chrono::year_month_day date(chrono::year(static_cast<int>(year)), chrono::month(static_cast<unsigned>(month)),
-                                    chrono::day(static_cast<unsigned>(day)));
-  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31 || !date.ok())
-    raise("there is no such date");
-  return chrono::sys_days(date).time_since_epoch().count();
+  const bool in_range = year >= 1 && year <= 9999 && month >= 1 && month <= 12 && day >= 1 && day <= 31;
+  const std::optional<int64_t> days =
+      in_range ? Date{year, static_cast<unsigned>(month), static_cast<unsigned>(day)}.days_since_1970() : std::nullopt;
+  if (!days) raise("there is no such date");
+  return *days;
 }
 
 tm local_time(int64_t utc_micros) {

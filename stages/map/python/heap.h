@@ -55,7 +55,7 @@ class Heap final : public std::pmr::memory_resource {
   size_t limit_;
   Arena arena_;
   size_t used_ = 0;
-  std::deque<Decimal> decimals_;  // Kept from record to record, for the room that their digits have.
+  std::deque<Decimal> decimals_;  // Reused from record to record.
   size_t decimals_used_ = 0;
   std::string scratch_;
 };

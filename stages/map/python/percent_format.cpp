@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "engine/base/time_text.h"
 #include "stages/map/python/dict.h"
 #include "stages/map/python/format_spec.h"
 #include "stages/map/python/numbers.h"
@@ -26,7 +27,7 @@ class Formatter {
     for (size_t percent = rest_.find('%'); percent != std::string_view::npos; percent = rest_.find('%')) {
       out += rest_.substr(0, percent);
       rest_.remove_prefix(percent + 1);
-      check_size(out += take('%') ? "%" : convert_next());
+      check_size(out += take(rest_, '%') ? "%" : convert_next());
     }
     // Python lets anything that can be subscripted go unused.
     const bool may_go_unused = arguments_.is(Type::dict) || arguments_.is(Type::list) || arguments_.is(Type::bytes);
@@ -35,12 +36,6 @@ class Formatter {
   }
 
  private:
-  bool take(char wanted) {
-    const bool there = rest_.starts_with(wanted);
-    if (there) rest_.remove_prefix(1);
-    return there;
-  }
-
   Value next_argument() {
     if (unused_.empty()) raise("there are fewer values than the % format has places");
     return std::exchange(unused_, unused_.subspan(1)).front();
@@ -58,8 +53,8 @@ class Formatter {
   }
 
   int64_t count() {
-    return take('*') ? std::clamp<int64_t>(as_int(next_argument()), -10'000'000, 10'000'000)
-                     : take_count(rest_).value_or(0);
+    return take(rest_, '*') ? std::clamp<int64_t>(as_int(next_argument()), -10'000'000, 10'000'000)
+                            : take_count(rest_).value_or(0);
   }
 
   FormatSpec read_spec() {
@@ -67,7 +62,7 @@ class Formatter {
     rest_.remove_prefix(flags.size());
     FormatSpec spec;
     const int64_t width = count();
-    if (take('.')) spec.precision = std::max<int64_t>(count(), 0);
+    if (take(rest_, '.')) spec.precision = std::max<int64_t>(count(), 0);
     if (!rest_.empty() && is_in("hlL", rest_[0])) rest_.remove_prefix(1);
     if (rest_.empty()) raise("the % format ends too soon");
     spec.type = rest_[0];
@@ -81,7 +76,7 @@ class Formatter {
   }
 
   std::string convert_next() {
-    const Value named = take('(') ? named_argument() : Value();
+    const Value named = take(rest_, '(') ? named_argument() : Value();
     FormatSpec spec = read_spec();
     const Value value = named.is(Type::absent) ? next_argument() : named;
     if (is_in("sra", spec.type)) {

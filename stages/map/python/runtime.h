@@ -35,7 +35,7 @@ struct Runtime {
   FieldTable* fields = nullptr;
 
   // Gives the seed of the current record. It is only asked when a random value is needed.
-  std::function<uint64_t()> record_seed = {};
+  std::function<uint64_t()> record_seed = [] { return uint64_t{0}; };
   std::optional<Random> own_random = {};
   std::optional<Random> fake_seeded_by_hand = {};
 

@@ -20,7 +20,7 @@ std::string_view last_letter(std::string_view text) {
   return text.substr(start);
 }
 
-int64_t length_of(std::string_view text) { return std::ssize(text) - std::ranges::count_if(text, is_continuation); }
+int64_t length_of(std::string_view text) { return static_cast<int64_t>(code_points_in(text)); }
 
 size_t offset_of(std::string_view text, int64_t index) {
   size_t offset = 0;
