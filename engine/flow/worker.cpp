@@ -54,7 +54,9 @@ void Worker::process(Chunk& chunk) {
   }
 
   // A failure does not stop the loop: it may rest on a wrong guess, and then the ledger needs the SCHEMAs after it.
-  const bool known_utf8 = is_utf8(chunk.text.view().substr(chunk.start));
+  const std::string_view text = chunk.text.view().substr(chunk.start);
+  const bool known_utf8 = is_utf8(text);
+  reader_.scanner().start(text);
   for (const char* at = chunk.text.data() + chunk.start; at != chunk.text.end(); ++at, ++record_.line) {
     at = read_line(at, known_utf8);
     if (chunk.results.cut) [[unlikely]]
@@ -123,6 +125,7 @@ void Worker::expect_bare_records(const std::string& stream, const std::string& e
   bare_stream_ = &reader_.stream_named(stream);
   bare_envelope_.clear();
   bare_envelope_.append(envelope + '\n');
+  reader_.scanner().start(bare_envelope_.view());
   Message none;
   reader_.read(bare_envelope_.data(), none, record_.row, record_.envelope);
 }

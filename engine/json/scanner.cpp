@@ -14,32 +14,20 @@ bool is_hex_digit(char byte) {
 
 bool starts(const char* at, std::string_view word) { return std::memcmp(at, word.data(), word.size()) == 0; }
 
-template <class Vectors>
-[[gnu::always_inline]] inline const char* skip_digits(const char* at) {
-  uint32_t others = ~Vectors::digits(at);
-  while (others == 0) [[unlikely]]
-    others = ~Vectors::digits(at += 32);
-  return at + static_cast<unsigned>(std::countr_zero(others));
-}
-
 }  // namespace
 
 // Returns the end of the string that starts at `at`.
-template <class Vectors>
 [[gnu::always_inline]] inline const char* Scanner::string(const char* at, bool& escaped) {
-  uint32_t stops = Vectors::string_stops(++at);
-  while (stops == 0) stops = Vectors::string_stops(at += 32);
-  at += static_cast<unsigned>(std::countr_zero(stops));
+  at = marks_.string_stop(at + 1);
   if (*at == '"') [[likely]]
     return at + 1;
   escaped = true;
   return escaped_string(at);
 }
 
-template <class Vectors>
 [[gnu::always_inline]] inline const char* Scanner::number(const char* start, Field* field, Row& row) {
   const char* digits = start + (*start == '-' ? 1 : 0);
-  const char* end = skip_digits<Vectors>(digits);
+  const char* end = marks_.non_digit(digits);
   if (end == digits) [[unlikely]]
     return rarer_value(start, field, row);
   if (((*digits == '0' ? 1 : 0) & (end != digits + 1 ? 1 : 0)) != 0) [[unlikely]] {
@@ -49,12 +37,12 @@ template <class Vectors>
   if (*end == '.') {
     kind = Kind::number;
     digits = end + 1;
-    end = skip_digits<Vectors>(digits);
+    end = marks_.non_digit(digits);
   }
   if ((*end | 0x20) == 'e' && end != digits) [[unlikely]] {
     kind = Kind::number;
     digits = end + (end[1] == '+' || end[1] == '-' ? 2 : 1);
-    end = skip_digits<Vectors>(digits);
+    end = marks_.non_digit(digits);
   }
   if (end == digits) [[unlikely]]
     return fail(end, "a digit");
@@ -66,12 +54,12 @@ template <class Vectors>
 [[gnu::always_inline]] inline const char* Scanner::any_value(const char* at, Field* field, Row& row) {
   if (*at == '"') {
     bool escaped = false;
-    const char* end = string<Vectors>(at, escaped);
+    const char* end = string(at, escaped);
     if (end != nullptr) [[likely]]
       row.add() = Cell::scalar(field, Kind::string, {at, end}, escaped);
     return end;
   }
-  if (is_ascii_digit(*at) || *at == '-') return number<Vectors>(at, field, row);
+  if (is_ascii_digit(*at) || *at == '-') return number(at, field, row);
   if (*at == '{') return Vectors::template run<&Scanner::container<Vectors, Kind::object>>(this, at, field, &row);
   if (*at == '[') return Vectors::template run<&Scanner::container<Vectors, Kind::array>>(this, at, field, &row);
   return rarer_value(at, field, row);
@@ -141,13 +129,17 @@ const char* Scanner::separator(const char* at, char closer) {
   return *at == ',' || *at == closer ? at : fail(at, closer == '}' ? "',' or '}'" : "',' or ']'");
 }
 
+void Scanner::start(std::string_view text) {
+  wide_ ? WideVectors::run<&ByteMarks::mark<WideVectors>>(&marks_, text) : marks_.mark<PortableVectors>(text);
+}
+
 bool Scanner::document(std::string_view text, Buffer& copy, Field* root, Row& row) {
   copy.clear();
   copy.append(text);
   std::replace(copy.data(), copy.end(), '\n', '\r');  // A blank between values, and still a fault inside a string.
   copy.append('\n');
   row.clear();
-  const char* end = is_utf8(text) ? value(copy.data(), root, row) : fail(copy.data(), "UTF-8");
+  const char* end = is_utf8(text) ? first_value(copy.view(), root, row) : fail(copy.data(), "UTF-8");
   if (end != nullptr && *skip_blanks(end) != '\n') end = fail(skip_blanks(end), "nothing more");
   return end != nullptr;
 }
@@ -231,7 +223,7 @@ const char* Scanner::unexpected_key(const char* lead, Field* parent, Field*& exp
   }
   if (*key != '"') return fail(key, "a member name in double quotes");
   bool escaped = false;
-  const char* at = string<PortableVectors>(key, escaped);
+  const char* at = string(key, escaped);
   if (at == nullptr) return nullptr;
   const std::string_view name = Cell::scalar(nullptr, Kind::string, {key, at}, escaped).string(decoded_key_);
   at = skip_blanks(at);

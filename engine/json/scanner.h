@@ -1,4 +1,4 @@
-// Validates JSON and turns it into a Row, in one pass and without decoding values.
+// Validates JSON and turns it into a Row, without decoding values.
 //
 // Records of a stream repeat their keys, so the scanner compares the input with the key it saw in that position last
 // time instead of reading it. It accepts what Python taps write and simdjson's parsers refuse: numbers of any length,
@@ -17,6 +17,7 @@
 #include <string_view>
 
 #include "engine/base/unicode.h"
+#include "engine/json/byte_marks.h"
 #include "engine/json/field.h"
 #include "engine/json/row.h"
 #include "engine/json/vector32.h"
@@ -41,11 +42,20 @@ class Scanner {
     recent_.fill(fields.add_root());
   }
 
+  // Call it on a text before scanning any of that.
+  void start(std::string_view text);
+
   // Adds the cells of the value at `at` to `row`, and returns the value's end.
   const char* value(const char* at, Field* field, Row& row) {
     if (*at == '{' && wide_) [[likely]]
       return wide_object(at, field, row);
     return portable_value(at, field, row);
+  }
+
+  // Both at once, for a value that starts its text.
+  const char* first_value(std::string_view text, Field* field, Row& row) {
+    start(text);
+    return value(text.data(), field, row);
   }
 
   // Makes `row` the whole of `text`, which may be any bytes. The cells point into `copy`. Returns whether it is JSON.
@@ -108,9 +118,7 @@ class Scanner {
   const char* array(const char* start, Field* field, Row& row);
   template <class Vectors>
   const char* any_value(const char* at, Field* field, Row& row);
-  template <class Vectors>
   const char* string(const char* at, bool& escaped);
-  template <class Vectors>
   const char* number(const char* start, Field* field, Row& row);
   [[gnu::noinline]] const char* portable_value(const char* at, Field* field, Row& row);
   [[gnu::noinline]] const char* rarer_value(const char* at, Field* field, Row& row);
@@ -123,6 +131,7 @@ class Scanner {
 
   FieldTable& fields_;
   bool wide_;
+  ByteMarks marks_;
   uint64_t objects_ = 0;
   uint64_t repairs_ = 0;  // Changes that make the text of the containers around them stale.
   uint64_t non_finite_ = 0;

@@ -1,8 +1,7 @@
-// The scanner's commonest tests, on 32 bytes: in a form for every processor, and in one for AVX2, which needs half
-// the instructions. Each form's run() compiles a function for its instructions.
+// The scanner's tests on 32 bytes: in a form for every processor, and in one for AVX2, which needs half the
+// instructions. Each form's run() compiles a method for its instructions. In every result, bit i is about byte i.
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "engine/json/vector16.h"
@@ -13,22 +12,27 @@
 
 namespace distributary {
 
-// Flipping these bits makes the quote and the control characters, and only those, greater than the bound when signed.
-inline constexpr char stop_flip = 0x7D;
-inline constexpr char stop_bound = 0x5E;
-// Adding this does the same for the digits.
-inline constexpr char digit_shift = 127 - '9';
-inline constexpr char digit_bound = 127 - 10;
+struct ByteClasses {
+  // Flipping these bits makes the quote and the control characters, and only those, greater than the bound when signed.
+  static constexpr char stop_flip = 0x7D;
+  static constexpr char stop_bound = 0x5E;
+  // Adding this does the same for the digits.
+  static constexpr char digit_shift = 127 - '9';
+  static constexpr char digit_bound = 127 - 10;
 
-// In each, bit i is about byte i.
+  uint32_t string_stops;  // Quotes, backslashes and control characters.
+  uint32_t non_digits;
+};
+
 struct PortableVectors {
-  // Quotes, backslashes and control characters.
-  static uint32_t string_stops(const char* text) {
-    return bits_of32(text,
-                     [](Vector16 bytes) { return (bytes == '\\') | signed_above(bytes ^ stop_flip, stop_bound); });
-  }
-  static uint32_t digits(const char* text) {
-    return bits_of32(text, [](Vector16 bytes) { return signed_above(bytes + digit_shift, digit_bound); });
+  static ByteClasses classify(const char* text) {
+    const auto stops = [](Vector16 bytes) {
+      return (bytes == '\\') | signed_above(bytes ^ ByteClasses::stop_flip, ByteClasses::stop_bound);
+    };
+    const auto digits = [](Vector16 bytes) {
+      return signed_above(bytes + ByteClasses::digit_shift, ByteClasses::digit_bound);
+    };
+    return {bits_of32(text, stops), ~bits_of32(text, digits)};
   }
   static uint32_t equal_bits(const char* left, const char* right) { return equal_bits32(left, right); }
 
@@ -40,52 +44,34 @@ struct PortableVectors {
 
 #if defined(__x86_64__)
 struct WideVectors {
-  static bool are_available() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"); }
+  static bool are_available() {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  }
 
-  [[gnu::target("avx2,bmi")]] static uint32_t string_stops(const char* text) {
+  [[gnu::target("avx2")]] static ByteClasses classify(const char* text) {
     const __m256i bytes = load(text);
-    const Constants& all = constants();
-    return bits(_mm256_cmpeq_epi8(bytes, load(all.backslashes.data())) |
-                _mm256_cmpgt_epi8(bytes ^ load(all.stop_flips.data()), load(all.stop_bounds.data())));
+    const __m256i flipped = bytes ^ _mm256_set1_epi8(ByteClasses::stop_flip);
+    const __m256i shifted = _mm256_add_epi8(bytes, _mm256_set1_epi8(ByteClasses::digit_shift));
+    return {bits(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\')) |
+                 _mm256_cmpgt_epi8(flipped, _mm256_set1_epi8(ByteClasses::stop_bound))),
+            bits(_mm256_cmpgt_epi8(_mm256_set1_epi8(ByteClasses::digit_bound + 1), shifted))};
   }
-  [[gnu::target("avx2,bmi")]] static uint32_t digits(const char* text) {
-    const Constants& all = constants();
-    return bits(
-        _mm256_cmpgt_epi8(_mm256_add_epi8(load(text), load(all.digit_shifts.data())), load(all.digit_bounds.data())));
-  }
-  [[gnu::target("avx2,bmi")]] static uint32_t equal_bits(const char* left, const char* right) {
+  [[gnu::target("avx2")]] static uint32_t equal_bits(const char* left, const char* right) {
     return bits(_mm256_cmpeq_epi8(load(left), load(right)));
   }
 
   template <auto method, class Object, class... Arguments>
-  [[gnu::target("avx2,bmi"), gnu::noinline, gnu::flatten]] static auto run(Object* object, Arguments... arguments) {
+  [[gnu::target("avx2,bmi,bmi2"), gnu::noinline, gnu::flatten]] static auto run(Object* object,
+                                                                                Arguments... arguments) {
     return (object->*method)(arguments...);
   }
 
  private:
-  using Bytes = std::array<char, 32>;
-
-  struct alignas(32) Constants {
-    Bytes backslashes, stop_flips, stop_bounds, digit_shifts, digit_bounds;
-  };
-
-  // Hidden from the optimiser: GCC would build each from a scalar at each use, with three instructions.
-  static const Constants& constants() {
-    constexpr auto all = [](char byte) {
-      Bytes bytes;
-      bytes.fill(byte);
-      return bytes;
-    };
-    static constexpr Constants known{all('\\'), all(stop_flip), all(stop_bound), all(digit_shift), all(digit_bound)};
-    const Constants* hidden = &known;
-    asm("" : "+r"(hidden));
-    return *hidden;
-  }
-  [[gnu::target("avx2,bmi")]] static __m256i load(const char* bytes) {
+  [[gnu::target("avx2")]] static __m256i load(const char* bytes) {
     return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
   }
-  [[gnu::target("avx2,bmi")]] static uint32_t bits(__m256i comparison) {
-    return static_cast<uint32_t>(_mm256_movemask_epi8(comparison));
+  [[gnu::target("avx2")]] static uint32_t bits(__m256i bytes) {
+    return static_cast<uint32_t>(_mm256_movemask_epi8(bytes));
   }
 };
 #else

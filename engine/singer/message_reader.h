@@ -43,8 +43,9 @@ class MessageReader {
  public:
   explicit MessageReader(FieldTable& fields);
 
-  // Reads the message at `at` and returns its end. `record` is left empty if there is no such member.
-  // If the JSON is invalid it returns null, and `message` holds what was read before the fault.
+  // Reads the message at `at`, in the text that scanner() was started on, and returns its end. `record` is left empty
+  // if there is no such member. If the JSON is invalid it returns null, and `message` holds what was read before the
+  // fault.
   [[gnu::always_inline]] const char* read(const char* at, Message& message, Row& record, Row& envelope) {
     record.clear();
     envelope.start_object(envelope_root_);

@@ -42,7 +42,7 @@ class CustomStep final : public Step, RecordView {
     const std::string text = value.dump() + '\n';
     const std::string_view kept = record_->scratch.copy(text);
     value_.clear();
-    if (!is_utf8(name) || scanner_.value(kept.data(), fields_.member(row.root().field, name), value_) != &kept.back()) {
+    if (!is_utf8(name) || scanner_.first_value(kept, fields_.member(row.root().field, name), value_) != &kept.back()) {
       throw Error::data({fmt::format("a custom stage gave {} a value that JSON cannot hold", quote(name)),
                          "use UTF-8 for names and digits for numbers, and stay within the limit on nesting"});
     }

@@ -151,7 +151,7 @@ void RecordMap::add_value(python::Value value, Field* field, Record& record, Row
   python::write_result(*scope_.runtime, value, json_);
   const size_t first = out.size();
   json_ += '\n';
-  if (scanner_.value(record.scratch.copy(json_).data(), field, out) == nullptr)
+  if (scanner_.first_value(record.scratch.copy(json_), field, out) == nullptr)
     python::raise("the result is nested too deeply");
   for (Cell& cell : std::span(out.begin() + first, out.end())) cell.escaped = cell.escaped || cell.kind == Kind::number;
 }

@@ -26,7 +26,7 @@ class LineScanner {
     line_.clear();
     line_.append(text + '\n');
     row_.clear();
-    const char* end = scanner_.value(line_.data(), root_, row_);
+    const char* end = scanner_.first_value(line_.view(), root_, row_);
     return end != nullptr && skip_blanks(end) + 1 == line_.end() ? row_.begin() : nullptr;
   }
 
@@ -144,6 +144,20 @@ TEST(Scanner, TakesEveryByteInAStringAsJsonDoes) {
     for (int byte = 0; byte < 256; ++byte) {
       const std::string text = std::string(R"({"a":"x)") + static_cast<char>(byte) + R"(y"})";
       EXPECT_EQ(scanner.scan(text) != nullptr, byte >= ' ' && byte != '"' && byte != '\\') << byte;
+    }
+  }
+}
+
+TEST(Scanner, FindsTheEndOfAValueOfAnyLengthAtAnyOffset) {
+  for (const bool wide : {WideVectors::are_available(), false}) {
+    LineScanner scanner(wide);
+    for (size_t offset = 0; offset < 9; ++offset) {
+      for (size_t size = 1; size < 130; ++size) {
+        const std::string digits(size, '7');
+        const std::string text =
+            R"({")" + std::string(offset, 'k') + R"(":")" + digits + R"(","n":)" + digits + '.' + digits + '}';
+        ASSERT_EQ(scanner.rebuilt(text), text);
+      }
     }
   }
 }
