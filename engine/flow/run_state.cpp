@@ -16,7 +16,8 @@ RunState::RunState(const Job& the_job) : job(the_job) {
 
 RunState::Destinations RunState::destinations_of(const std::string& source) {
   Destinations destinations;
-  for (const Followed& end : follow({.stream = source, .source = source, .splits = {}}, destinations.may_be_split)) destinations.names.push_back(end.stream);
+  for (const Followed& end : follow({.stream = source, .source = source, .splits = {}}, destinations.may_be_split))
+    destinations.names.push_back(end.stream);
   return destinations;
 }
 
