@@ -40,10 +40,10 @@ size_t position_of(const Chunk& chunk, const Event& event) {
 }
 
 std::string_view text_at(const Chunk& chunk, size_t position) {
-  const char* start = chunk.text.data() + position;
+  const std::string_view rest = chunk.text.view().substr(position);
   FieldTable fields;
   Row row;
-  return {start, Scanner(fields).value(start, fields.add_root(), row)};
+  return {rest.data(), Scanner(fields).first_value(rest.substr(0, rest.find('\n') + 1), fields.add_root(), row)};
 }
 
 }  // namespace
