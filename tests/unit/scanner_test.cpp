@@ -1,6 +1,7 @@
 // The scanner against simdjson's validating parser, on valid documents and on damaged ones.
 #include "engine/json/scanner.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <simdjson.h>
 
@@ -154,8 +155,7 @@ TEST(Scanner, FindsTheEndOfAValueOfAnyLengthAtAnyOffset) {
     for (size_t offset = 0; offset < 9; ++offset) {
       for (size_t size = 1; size < 130; ++size) {
         const std::string digits(size, '7');
-        const std::string text =
-            R"({")" + std::string(offset, 'k') + R"(":")" + digits + R"(","n":)" + digits + '.' + digits + '}';
+        const std::string text = fmt::format(R"({{"{0}":"{1}","n":{1}.{1}}})", std::string(offset, 'k'), digits);
         ASSERT_EQ(scanner.rebuilt(text), text);
       }
     }
