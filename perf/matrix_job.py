@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from measuring import DATA, NOWHERE, medians, process_seconds
 from reference_job import PEERS, check_same_records, ours, peer_seconds, serial_shares
 
 SMALL_FILES = 10_000
+PEER_START_SECONDS = 1  # Python and its imports, which a peer leaves out of its own time.
 PACKERS = {"gzip": (["gzip", "-c"], ".gz"), "zstd": (["zstd", "-qc"], ".zst")}
 Contender = Callable[[], float]
 
@@ -28,29 +30,33 @@ def through_pipes(path: Path, middle: list[str | Path]) -> float:
     return process_seconds(["bash", "-c", 'set -o pipefail; cat "$0" | "$@" | cat', path, *middle])
 
 
-def race(own: Contender, peers: dict[str, Contender], runs: int) -> tuple[float, dict[str, float]]:
-    """Every peer runs once, and the fastest then takes turns with us. Gives our time, and theirs, the least first."""
-    first = {name: run() for name, run in peers.items()}
+def race(own: Contender, peer: Callable[..., float], runs: int) -> tuple[float, str, float]:
+    """Every peer runs once, and the fastest then takes turns with us. Gives our time, its name, and its time."""
+    first: dict[str, float] = {}
+    # Some take many minutes over small files, so Polars leads, and a peer is stopped once it has lost.
+    for name in sorted(PEERS, key=lambda name: name != "polars"):
+        with suppress(subprocess.TimeoutExpired):
+            first[name] = peer(name, timeout=min(first.values()) + PEER_START_SECONDS if first else None)
     best = min(first, key=first.__getitem__)
-    seconds = medians({"own": own, best: peers[best]}, runs)
-    del first[best]
-    return seconds["own"], {best: seconds[best], **first}
+    seconds = medians({"own": own, best: partial(peer, best)}, runs)
+    return seconds["own"], best, seconds[best]
 
 
 def measure(path: Path, runs: int) -> dict[str, str]:
     threads = len(os.sched_getaffinity(0))
 
-    def ratio_for(files: Path) -> tuple[float, dict[str, float]]:
-        theirs: dict[str, Contender] = {peer: partial(peer_seconds, peer, path, NOWHERE, files) for peer in PEERS}
-        return race(partial(process_seconds, ours([files], threads)), theirs, runs)
+    def ratio_for(files: Path) -> tuple[float, str, float]:
+        def peer(name: str, timeout: float | None = None) -> float:
+            return peer_seconds(name, path, NOWHERE, files, timeout=timeout)
 
-    def cell(own: float, theirs: dict[str, float]) -> str:
-        best, seconds = next(iter(theirs.items()))
+        return race(partial(process_seconds, ours([files], threads)), peer, runs)
+
+    def cell(own: float, best: str, seconds: float) -> str:
         return f"**{seconds / own:.1f}** {best}"
 
     check_same_records(path, threads)
-    own, theirs = ratio_for(path)
-    row = {"Our time (s)": f"{own:.3f}", "File": cell(own, theirs)}
+    from_file = ratio_for(path)
+    row = {"Our time (s)": f"{from_file[0]:.3f}", "File": cell(*from_file)}
     for packer in PACKERS:
         row[packer] = cell(*ratio_for(packed(path, packer)))
     folder = DATA / "small-files"

@@ -33,9 +33,11 @@ def ours(inputs: list[Path], threads: int) -> Command:
     return [PROGRAM, "run", PERF / "reference.yaml", *inputs, "--threads", str(threads)]
 
 
-def peer_seconds(peer: str, path: Path, output: Path, *files: Path) -> float:
+def peer_seconds(peer: str, path: Path, output: Path, *files: Path, timeout: float | None = None) -> float:
     """As the peer timed itself, which leaves out starting Python."""
-    return float(subprocess.check_output([sys.executable, PERF / "peer.py", peer, path, output, *files]))
+    return float(
+        subprocess.check_output([sys.executable, PERF / "peer.py", peer, path, output, *files], timeout=timeout)
+    )
 
 
 def comparable(output: Path, is_real: bool) -> list[tuple[int, str, dict[str, Any]]]:
