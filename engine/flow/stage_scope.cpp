@@ -34,6 +34,7 @@ bool StageScope::passes_over(const Schema& schema) {
 void StageScope::finish(const std::function<void(const Problem&)>& warn) const {
   for (const FieldWatch& watch : watches_) watch.finish();
   placed_.stage->finish();
+  for (const Problem& warning : placed_.stage->warnings()) warn(warning);
   for (size_t pattern = 0; pattern < placed_.streams.size(); ++pattern) {
     if (matched_[pattern] || uncovered_.empty()) continue;
     warn({fmt::format("{} is set for the streams {}, but no such stream reached it", placed_.name,

@@ -41,6 +41,7 @@ struct alignas(64) Field {
   Field* items = nullptr;   // Stands for every element, when the value is an array.
   uint32_t depth = 0;
   bool has_plain_name = false;  // See is_plain_byte.
+  bool is_watched = false;      // A removal may concern it, or something within it: see RemovalPlans.
 
   // The FieldMap before the last, and its entry.
   const void* older_memo_owner = nullptr;
@@ -66,6 +67,7 @@ class FieldTable {
   [[nodiscard]] size_t size() const { return fields_.size(); }
   // In the order in which they were met.
   [[nodiscard]] const Field& operator[](size_t index) const { return *fields_[index]; }
+  Field& operator[](size_t index) { return *fields_[index]; }
 
  private:
   [[gnu::noinline]] Field* add(Field* parent);

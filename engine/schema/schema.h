@@ -30,6 +30,7 @@ class Schema {
     std::set<std::string> text_names = {};     // Flattening turns these properties into text, and never opens them.
     bool keys_must_be_declared = false;        // By the time that the stream reaches the sink.
     std::shared_ptr<const Table> table = {};   // Set by manage_schema.
+    Json flattening = {};                      // Set by a flatten before manage_schema: see engine/table/flattening.h.
   };
 
   // `message` holds every member of the SCHEMA message but `type` and `stream`.

@@ -19,6 +19,9 @@
 
 namespace distributary {
 
+class Removals;
+class RemovalPlans;
+
 // What a stage is given to build a Step with.
 struct Binding {
   Deriver* deriver;               // The stage's own, to put in an Origin.
@@ -29,6 +32,7 @@ struct Binding {
   // the step moves Record::epoch on, so that the SCHEMA is sent again if it differs.
   std::function<const void**(const std::string& name)> last_writer;
   std::function<Route(Stream)> route_onward;  // Plans the rest of the pipeline for a stream. A step may keep it.
+  RemovalPlans* removal_plans = nullptr;      // The worker's own, if the stage has removals().
 
   // Made by the first step to ask.
   template <class Shared, class... Arguments>
@@ -86,6 +90,10 @@ class Stage {
   virtual void hide_values() {}
   // The input has ended without a failure. Throws if it lacked something that the stage was told to expect.
   virtual void finish() const {}
+  // What the user should hear of once finish() has passed.
+  [[nodiscard]] virtual std::vector<Problem> warnings() const { return {}; }
+  // Null unless the user has told it to keep something out of the output.
+  virtual Removals* removals() { return nullptr; }
   virtual Ledger* ledger() { return nullptr; }
   virtual Deriver* deriver() { return nullptr; }
 };
