@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/schema/schema.h"
+#include "engine/table/column_notes.h"
 
 namespace distributary {
 
@@ -16,10 +17,12 @@ Json parse_wire(std::string_view text) {
 Json to_wire(const Table& table) {
   Json columns = Json::array();
   for (uint32_t at = 0; at < table.size(); ++at) {
-    const auto& [name, type, may_widen, required, has_default, generated] = table[at];
-    const auto& [base, size, scale, native] = type;
-    columns.items().push_back(
-        Json::array({name, static_cast<int>(base), size, scale, native, may_widen, required, has_default, generated}));
+    const Column& column = table[at];
+    const auto& [base, size, scale, native] = column.type;
+    Json notes = Json::object();
+    write_notes(column, notes);
+    columns.items().push_back(Json::array({column.name, static_cast<int>(base), size, scale, native, std::move(notes),
+                                           column.required, column.has_default, column.generated}));
   }
   Json unique_keys = Json::array();
   for (const std::vector<std::string>& key : table.unique_keys) unique_keys.items().push_back(list_of(key));
@@ -32,15 +35,16 @@ Json to_wire(const Table& table) {
 
 Table table_from_wire(const Json& json, bool names_ignore_case) {
   Table table(names_ignore_case);
-  for (const Json& column : json["columns"].items()) {
-    const std::vector<Json>& parts = column.items();
-    table.add({parts[0].text(),
-               {static_cast<ColumnType::Base>(number_in(parts[1])), number_in<int32_t>(parts[2]),
-                number_in<int32_t>(parts[3]), parts[4].text()},
-               flag_in(parts[5]),
-               flag_in(parts[6]),
-               flag_in(parts[7]),
-               flag_in(parts[8])});
+  for (const Json& listed : json["columns"].items()) {
+    const std::vector<Json>& parts = listed.items();
+    Column column{.name = parts[0].text(),
+                  .type = {static_cast<ColumnType::Base>(number_in(parts[1])), number_in<int32_t>(parts[2]),
+                           number_in<int32_t>(parts[3]), parts[4].text()},
+                  .required = flag_in(parts[6]),
+                  .has_default = flag_in(parts[7]),
+                  .generated = flag_in(parts[8])};
+    read_notes(parts[5], column);
+    table.add(std::move(column));
   }
   if (!json["key"].is(Kind::null)) table.key = names_in(json["key"]);
   table.timestamp_column = json["timestamp_column"].text();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "engine/base/hash.h"
@@ -13,17 +14,48 @@ namespace distributary {
 namespace {
 
 uint64_t hash_of_column(uint32_t index, const Column& column) {
-  return hash_of(fmt::format("{} {} {}{}{}{} {}", index, column.type.name(), column.may_widen, column.required,
-                             column.has_default, column.generated, column.name));
+  const std::array<uint32_t, 12> facts{index,
+                                       static_cast<uint32_t>(column.type.base),
+                                       static_cast<uint32_t>(column.type.size),
+                                       static_cast<uint32_t>(column.type.scale),
+                                       column.may_widen,
+                                       column.required,
+                                       column.has_default,
+                                       column.generated,
+                                       column.takes_epochs,
+                                       column.digits.whole,
+                                       column.digits.fraction,
+                                       column.digits.past_double};
+  std::string bytes(reinterpret_cast<const char*>(facts.data()), sizeof facts);
+  for (const std::string* text : {&column.type.native, &column.owner, &column.name}) bytes.append(*text) += '\0';
+  return hash_of(bytes);
+}
+
+// Java compares letters by the lower case of their upper case. Full lower-casing, as in Rust, ends a Greek word with
+// another sigma, and turns the dotted capital I into an i and a combining dot.
+std::string as_readers_fold(std::string_view name) {
+  constexpr char32_t dot_above = 0x307;
+  if (is_ascii(name)) return to_lower(name);
+  std::u32string folded;
+  for (const char32_t letter : to_code_points(name)) {
+    if (letter != dot_above || !folded.ends_with(U'i')) folded += to_lower(to_upper(letter));
+  }
+  return to_utf8(folded);
 }
 
 }  // namespace
 
 uint64_t Table::hash_of_name(std::string_view name, bool ignore_case) {
-  return ignore_case ? hash_of(to_lower(name)) : hash_of(name);
+  return ignore_case ? hash_of(as_readers_fold(name)) : hash_of(name);
 }
 
-uint32_t Table::find(std::string_view name) const { return find(hash_of_name(name, names_ignore_case_)); }
+uint32_t Table::find(std::string_view name) const {
+  const uint64_t hash = hash_of_name(name, names_ignore_case_);
+  for (size_t at = hash & (slots_.size() - 1); slots_[at] != absent; at = (at + 1) & (slots_.size() - 1)) {
+    if (hashes_[slots_[at]] == hash && columns_[slots_[at]]->name == name) return slots_[at];
+  }
+  return find(hash);
+}
 
 uint32_t Table::add(Column column) {
   const uint32_t added = size();

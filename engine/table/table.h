@@ -10,6 +10,7 @@
 
 #include "engine/json/row.h"
 #include "engine/table/column_type.h"
+#include "engine/table/digits.h"
 
 namespace distributary {
 
@@ -31,11 +32,17 @@ inline bool marks_deletion(const Cell& value) {
 struct Column {
   std::string name;
   ColumnType type;
-  bool may_widen = false;  // An integer column whose type nobody asked for by name.
+  bool may_widen = false;  // Nobody asked for its type by name.
   // Only columns that others made have these.
   bool required = false;
   bool has_default = false;
   bool generated = false;
+
+  bool takes_epochs = false;  // Somebody asked for a timestamp by name.
+  Digits digits = {};         // Kept while it may widen.
+  std::string owner = {};     // See member_path.h. Empty for our own columns, and until a member takes one over.
+
+  bool operator==(const Column&) const = default;
 };
 
 // A cell as its column stores it.
@@ -60,6 +67,7 @@ class Table {
 
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(columns_.size()); }
   [[nodiscard]] const Column& operator[](uint32_t index) const { return *columns_[index]; }
+  // Of several that readers take for one name, it prefers the one that is spelled so.
   [[nodiscard]] uint32_t find(std::string_view name) const;
   [[nodiscard]] uint32_t find(uint64_t hash) const {
     for (size_t at = hash & (slots_.size() - 1);; at = (at + 1) & (slots_.size() - 1)) {

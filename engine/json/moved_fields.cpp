@@ -1,0 +1,19 @@
+#include "engine/json/moved_fields.h"
+
+namespace distributary {
+
+Path original_path(const Field& field) {
+  return field.last_source != nullptr ? original_path(*field.last_source) : path_of(field);
+}
+
+Field* MovedFields::field_for(const Field& source, std::string_view name) {
+  Field* field = first_named(name);
+  if (field->last_source != nullptr && original_path(*field) != original_path(source)) {
+    Field*& later = later_[{field, original_path(source)}];
+    field = later != nullptr ? later : later = fields_.member(fields_.add_root(), name);
+  }
+  if (field->last_source == nullptr) field->last_source = &source;
+  return field;
+}
+
+}  // namespace distributary
