@@ -55,7 +55,9 @@ class CatalogSink final : public Sink {
 
   void start(FileClaims& claims) override { claims.will_write("-", "the catalog"); }
   void declare(const Stream& stream) override { entry_of(stream.name).add_version(stream.schema); }
-  void activate(const std::string& stream, const Json& /*message*/) override { entry_of(stream); }
+  void activate(const std::string& /*source*/, const std::string& stream, const Json& /*message*/) override {
+    entry_of(stream);
+  }
   void commit() override {}
 
   void write(const Chunk& chunk) override {

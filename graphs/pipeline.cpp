@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <mutex>
 #include <tuple>
 #include <utility>
 
@@ -73,6 +74,11 @@ void check_request(const RunRequest& request) {
 // A callback that was set to nothing is one that does nothing.
 RunControls with_callbacks(RunControls controls) {
   if (!controls.warn) controls.warn = RunControls().warn;
+  // A table output warns from threads of its own.
+  controls.warn = [warn = std::move(controls.warn), mutex = std::make_shared<std::mutex>()](const Problem& problem) {
+    const std::lock_guard lock(*mutex);
+    warn(problem);
+  };
   if (!controls.progress) controls.progress = RunControls().progress;
   return controls;
 }

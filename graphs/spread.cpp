@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <mutex>
 #include <tuple>
 
 #include "engine/base/names.h"
 #include "engine/flow/replay.h"
 #include "engine/json/settings_json.h"
+#include "engine/spread/sync_wire.h"
 #include "engine/spread/wire.h"
 #include "engine/stage/count_ledger.h"
 #include "engine/storage/s3_client.h"
@@ -133,12 +135,42 @@ PartReport Spread::run(const Part& part, const Precedents& precedents, const Shi
   }
   report.precedents = std::move(sink.found);
   report.summary.state = sink.last_state;
+  report.trace = sink.trace().dump();
   return report;
 }
 
-Loader::UnwrittenByStream Spread::commit(const std::function<std::optional<std::string_view>()>& next_parcel) const {
+std::string Spread::follow_syncs(const std::vector<std::string>& traces) const {
+  Syncs syncs;
+  uint64_t origin = 0;
+  for (const std::string& part : traces) {
+    uint64_t end = 0;
+    for (const TraceEntry& entry : trace_from_wire(parse_wire(part))) {
+      syncs.add(entry, origin);
+      end = std::max(end, entry.last + 1);
+    }
+    origin += end;
+  }
+  if (!syncs.may_finish_others()) return to_wire(syncs.finish({})).dump();
+  const std::shared_ptr<TableStore> store = job().sink->tables();
+  store->open();
+  return to_wire(syncs.finish(store->survey())).dump();
+}
+
+CommitReport Spread::commit(const std::function<std::optional<std::string_view>()>& next_parcel,
+                            std::string_view syncs) const {
   const Job own = job();
   TableStore& store = *own.sink->tables();
+  CommitReport report;
+  std::mutex mutex;
+  store.goes_on_after_refusals = own.reject_file.has_value();
+  store.warn = [&](const Problem& problem) {
+    const std::lock_guard lock(mutex);
+    report.warnings.push_back(problem);
+  };
+  const Loader::KeepRejects keep_rejects = [&](std::string_view lines) {
+    const std::lock_guard lock(mutex);
+    report.rejects += lines;
+  };
   store.open();
   ParcelStack stack(store.limits.names_ignore_case, [&own](const std::string& name, bool is_batch_file) {
     return [name, format = is_batch_file ? InputFormat::jsonl : own.format] {
@@ -147,17 +179,19 @@ Loader::UnwrittenByStream Spread::commit(const std::function<std::optional<std::
   });
   while (const std::optional<std::string_view> parcel = next_parcel()) stack.add(*parcel);
   std::unique_ptr<Batch> batch = stack.take();
+  batch->syncs = outcomes_from_wire(parse_wire(syncs));
   for (const TableBatch& table : batch->tables) {
     if (table.lineage) std::ignore = store.find(table.lineage->stream);  // A store publishes the tables that it knows.
   }
   Progress progress;
-  Loader loader(store, progress, output_);
+  Loader loader(store, progress, output_, keep_rejects);
   const Mark::Key this_run{.bytes = 1, .load_id = id_};
   if (output_.reload) loader.load_only_once({.key = this_run, .complete = true, .file = id_});
   loader.submit(std::move(batch));
   loader.wait();
   store.finish();
-  return loader.unwritten();
+  report.tables = loader.report();
+  return report;
 }
 
 void add_part(Summary& whole, const Summary& part) {
@@ -166,6 +200,9 @@ void add_part(Summary& whole, const Summary& part) {
   whole.rejected += part.rejected;
   whole.input_bytes += part.input_bytes;
   for (const auto& [name, count] : part.notices) whole.notices[name] += count;
+  for (const auto& [table, columns] : part.misfits) {
+    for (const auto& [column, count] : columns) whole.misfits[table][column] += count;
+  }
   if (part.state) whole.state = part.state;
   // A part has met all the streams of those before it, and in the same order.
   for (size_t at = 0; at < part.streams.size(); ++at) {

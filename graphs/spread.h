@@ -31,9 +31,16 @@ struct Part {
 struct PartReport {
   Precedents precedents;
   Summary summary;
+  std::string trace;
   std::vector<Problem> warnings;
   // It may come of a wrong guess at the precedents, so it is only the run's if no new ones are found.
   std::optional<Error> failure;
+};
+
+struct CommitReport {
+  LoadReport tables;
+  std::string rejects;  // Lines for the reject file.
+  std::vector<Problem> warnings;
 };
 
 class Spread {
@@ -53,11 +60,15 @@ class Spread {
   // Leaves out those that earlier ones make needless.
   [[nodiscard]] Precedents condense(const Precedents& precedents) const;
 
+  // From each part's trace, in order: what the committers need to know of the archive's syncs.
+  [[nodiscard]] std::string follow_syncs(const std::vector<std::string>& traces) const;
+
   // With no committers, it only looks for precedents, and passes over bad records.
   [[nodiscard]] PartReport run(const Part& part, const Precedents& precedents, const Shipping& shipping,
                                size_t threads) const;
   // `next_parcel` gives nothing after the last. Each table gets one commit, also if this is done again.
-  Loader::UnwrittenByStream commit(const std::function<std::optional<std::string_view>()>& next_parcel) const;
+  CommitReport commit(const std::function<std::optional<std::string_view>()>& next_parcel,
+                      std::string_view syncs) const;
 
  private:
   [[nodiscard]] Job job() const;

@@ -24,7 +24,7 @@ char* LargePages::take(size_t size) {
   return blocks_[current_].start.get() + std::exchange(used_, used_ + size);
 }
 
-const char* LargePages::copy(std::string_view bytes) {
+char* LargePages::copy(std::string_view bytes) {
   char* room = take(bytes.size());
   std::ranges::copy(bytes, room);
   return room;

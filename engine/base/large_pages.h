@@ -11,7 +11,7 @@ namespace distributary {
 
 class LargePages {
  public:
-  const char* copy(std::string_view bytes);
+  char* copy(std::string_view bytes);
   // Room that lasts as long as the pointer does, and keeps its whole block. It is as aligned as all earlier sizes are.
   std::shared_ptr<char> share(size_t size);
   // Uses the same memory again.

@@ -33,7 +33,7 @@ void Activations::send(const Source& source, const Target& target, const Json& m
   if (std::ranges::any_of(source.destinations.names, is_shared)) {
     deferred_[target.stream] = {source.name, target.unsplit_name, message};
   } else {
-    state_.job.sink->activate(target.stream, message);
+    state_.job.sink->activate(source.name, target.stream, message);
   }
 }
 
@@ -117,7 +117,7 @@ void Activations::finish() {
     if (merged || has_lost(source_named(deferred.source))) {
       hooks_.withheld(deferred.source, merged);
     } else {
-      state_.job.sink->activate(stream, deferred.message);
+      state_.job.sink->activate(deferred.source, stream, deferred.message);
     }
   }
 }

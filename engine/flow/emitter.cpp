@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "engine/json/strings.h"
@@ -35,7 +36,12 @@ Emitter::Emitter(RunState& state, const RunControls& controls, Summary& summary)
   for (const StageScope& scope : state.scopes) {
     if (Deriver* deriver = scope.stage().deriver()) derivers_.push_back(deriver);
   }
-  if (state.job.reject_file && !state.job.rehearsal) rejects_.emplace(*state.job.reject_file);
+  if (!state.job.reject_file || state.job.rehearsal) return;
+  sink_.keep_rejects = [file = rejects_ =
+                            std::make_shared<RejectFile>(*state.job.reject_file)](std::string_view lines) {
+    file->write(lines);
+    file->sync();
+  };
 }
 
 template <class OnRun, class OnEvent>
@@ -102,7 +108,7 @@ void Emitter::emit(Chunk& chunk) {
       results,
       [&](const Run& run) {
         if (state_.sent.is_sent(run)) return;
-        sink_.advance(*chunk.encoded, run.position);
+        sink_.advance(chunk, run.position);
         declare(*run.stream);
       },
       [&](const Event& event) { act_on(chunk, event); });
@@ -123,6 +129,7 @@ void Emitter::count(Chunk& chunk) {
   summary_.filtered += results.filtered;
   summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
   for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.place(tally.first_line));
+  for (const Misfits::Count& misfit : results.misfits.counts()) note(misfit, chunk.place(misfit.first_line));
 }
 
 void Emitter::declare(const Stream& stream) {
@@ -137,10 +144,10 @@ void Emitter::declare(const Stream& stream) {
 
 void Emitter::act_on(const Chunk& chunk, const Event& event) {
   if (const auto* declaration = std::get_if<Declaration>(&event.what)) {
-    sink_.advance(*chunk.encoded, event.position);
+    sink_.advance(chunk, event.position);
     activations_.on(*declaration);
   } else if (const auto* activation = std::get_if<Activation>(&event.what)) {
-    sink_.advance(*chunk.encoded, event.position);
+    sink_.advance(chunk, event.position);
     activations_.on(*activation, chunk.closing);
   } else if (const auto* warning = std::get_if<Warning>(&event.what)) {
     warn_once(warning->problem);
@@ -156,6 +163,13 @@ void Emitter::note(const Notice& notice, uint64_t count, const std::string& plac
   const auto [total, is_new] = summary_.notices.try_emplace(std::string(notice.name), 0);
   total->second += count;
   if (is_new) first_places_.emplace(notice.name, Problem{std::string(notice.what), std::string(notice.remedy), place});
+}
+
+void Emitter::note(const Misfits::Count& misfit, const std::string& place) {
+  summary_.notices["unmapped_values"] += misfit.values;
+  uint64_t& total = summary_.misfits[misfit.table][misfit.type.empty() ? unmapped_column : misfit.column];
+  if (total == 0) first_misfits_.emplace_back(misfit.warning(), &total).first.place = place;
+  total += misfit.values;
 }
 
 void Emitter::on_withheld(const std::string& source, bool merged) {
@@ -185,6 +199,15 @@ void Emitter::close(const std::vector<uint64_t>& records_by_stream_id) {
   }
   for (const auto& [name, first] : first_places_) {
     controls_.warn({fmt::format("{} ({})", first.cause, times(summary_.notices[name])), first.remedy, first.place});
+  }
+  constexpr size_t most_misfit_warnings = 20;
+  for (const auto& [first, count] :
+       std::span(first_misfits_).first(std::min(first_misfits_.size(), most_misfit_warnings)))
+    controls_.warn({fmt::format("{} ({})", first.cause, times(*count)), first.remedy, first.place});
+  if (first_misfits_.size() > most_misfit_warnings) {
+    controls_.warn(
+        {fmt::format("{} more columns have values in _unmapped_data", first_misfits_.size() - most_misfit_warnings),
+         "the summary lists them under misfits"});
   }
   if (first_rejection_) {
     controls_.warn({fmt::format("a line was rejected ({}): {}", times(summary_.rejected), first_rejection_->cause),

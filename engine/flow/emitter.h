@@ -41,6 +41,7 @@ class Emitter {
   void declare(const Stream& stream);
   void act_on(const Chunk& chunk, const Event& event);
   void note(const Notice& notice, uint64_t count, const std::string& place);
+  void note(const Misfits::Count& misfit, const std::string& place);
   void on_withheld(const std::string& source, bool merged);
   void warn_once(const Problem& problem);
   void save(bool now);
@@ -52,10 +53,11 @@ class Emitter {
   std::vector<Deriver*> derivers_;
   NameClaims names_;
   Activations activations_;
-  std::optional<RejectFile> rejects_;
+  std::shared_ptr<RejectFile> rejects_;
   std::vector<bool> admitted_;  // By stream id.
   std::vector<uint32_t> ids_in_order_;
-  std::map<std::string, Problem> first_places_;  // By the notice's name.
+  std::map<std::string, Problem> first_places_;                     // By the notice's name.
+  std::vector<std::pair<Problem, const uint64_t*>> first_misfits_;  // Each with its column's count.
   std::optional<Problem> first_rejection_;
   std::set<std::string> warned_;
   bool in_precedent_ = false;

@@ -9,6 +9,7 @@
 
 #include "engine/base/unicode.h"
 #include "engine/io/output_file.h"
+#include "engine/stage/reject_line.h"
 
 namespace distributary {
 namespace {
@@ -41,22 +42,19 @@ std::string RejectFile::lines_for(const Chunk& chunk) {
   for (const Event& event : chunk.results.events) {
     const auto* rejection = std::get_if<Rejection>(&event.what);
     if (rejection == nullptr) continue;
-    Json entry = Json::object({{"file", chunk.input->name()},
-                               {"line", Json::integer(chunk.line_number(event.line))},
-                               {"reason", rejection->problem.cause},
-                               {"text", rejection->text}});
-    if (!is_utf8(rejection->text)) entry.set("hex", to_hex(rejection->text));
-    lines += entry.dump() + '\n';
+    lines += reject_line(chunk.input->name(), chunk.line_number(event.line), rejection->problem.cause, rejection->text);
   }
   return lines;
 }
 
 void RejectFile::write(std::string_view lines) {
+  const std::lock_guard lock(mutex_);
   file_.write(lines);
   is_synced_ = is_synced_ && lines.empty();
 }
 
 void RejectFile::sync() {
+  const std::lock_guard lock(mutex_);
   if (std::exchange(is_synced_, true) || !S_ISREG(file_.status().st_mode)) return;
   file_.sync();
   if (!std::exchange(is_named_, true)) sync_name(file_.name());

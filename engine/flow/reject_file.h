@@ -4,6 +4,7 @@
 // lines as they came, with whatever the pipeline would have removed, so only its owner may read it.
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,7 @@ class RejectFile {
   void sync();
 
  private:
+  std::mutex mutex_;  // A table output adds the rows that its destination refuses.
   File file_;
   bool is_named_ = false;
   bool is_synced_ = true;

@@ -8,7 +8,7 @@
 #include "engine/flow/feed.h"
 #include "engine/flow/flow_graph.h"
 #include "engine/flow/run_state.h"
-#include "engine/table/loader.h"
+#include "engine/table/store.h"
 
 namespace distributary {
 namespace {
@@ -26,8 +26,13 @@ void require_singer(const Summary& summary) {
 void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, const RunControls& controls,
             Summary& summary) {
   if (job.reject_file) claims.will_write(*job.reject_file, "the reject file");
+  if (const std::shared_ptr<TableStore> store = job.sink->tables()) {
+    store->warn = controls.warn;
+    store->goes_on_after_refusals = job.reject_file.has_value();
+  }
   job.sink->start(claims);
   summary.total_input_bytes = source->total_bytes();
+  summary.left_out = source->left_out();
 
   RunState state(job);
   Emitter emitter(state, controls, summary);
@@ -43,6 +48,9 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
       for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
       emitter.send_deferred_activations();
       if (!job.sink->takes_batches()) require_singer(summary);
+      job.sink->end_input([&](const Lineage& lineage) {
+        return (job.format == InputFormat::singer || lineage.source == job.bare_stream) && state.would_derive(lineage);
+      });
     }
   } catch (const Error& failure) {
     clean_up_after(failure, controls, [&] { emitter.close(graph.records_by_stream_id()); });
@@ -58,22 +66,6 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
     throw;
   }
   job.sink->amend(summary);
-  warn_of_skipped_records(summary, controls);
-}
-
-void warn_of_skipped_records(const Summary& summary, const RunControls& controls) {
-  if (summary.already_loaded != 0) {
-    controls.warn({fmt::format("{} of {} records were skipped, as their tables have had them from the same text before",
-                               summary.already_loaded, summary.read()),
-                   "pass --reload to load them again"});
-  }
-  if (const auto doubted = summary.notices.find(Loader::skipped_in_doubt); doubted != summary.notices.end()) {
-    controls.warn(
-        {fmt::format("{} of the skipped records may be missing from their tables: an earlier run rejected more "
-                     "than {} lines of their file, and tables remember no more",
-                     doubted->second, Mark::most_gaps),
-         "unless you have done so, load the later lines of that run's reject file"});
-  }
 }
 
 void clean_up_after(const Error& failure, const RunControls& controls, const std::function<void()>& clean_up) {

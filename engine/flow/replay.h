@@ -15,8 +15,6 @@ namespace distributary {
 void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, const RunControls& controls,
             Summary& summary);
 
-void warn_of_skipped_records(const Summary& summary, const RunControls& controls);
-
 // Runs `clean_up`. If that fails too, it is a warning, so that the first failure is the one reported.
 void clean_up_after(const Error& failure, const RunControls& controls, const std::function<void()>& clean_up);
 

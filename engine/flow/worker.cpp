@@ -47,6 +47,8 @@ void Worker::process(Chunk& chunk) {
   pass_ = ++record_.epoch;
   bare_stream_ = nullptr;
   chunk.encoded->reading_at = chunk.encoded->read_to = chunk.start;
+  is_tracing_ = state_.job.format == InputFormat::singer && state_.job.sink->follows_syncs();
+  if (is_tracing_) tracer_.start(chunk);
   if (chunk.batch) {
     expect_bare_records(chunk.batch->source, chunk.batch->envelope);
   } else if (state_.job.format != InputFormat::singer) {
@@ -141,6 +143,8 @@ void Worker::count_non_finite() {
   if (failed()) [[unlikely]]
     return;
   record_.scratch.clear();
+  record_.chunk->encoded->reading_size = text.size();
+  if (is_tracing_) tracer_.add_record(stream, record_.envelope);
   const Outcome outcome = route != nullptr ? route->push(record_) : Outcome::rejected;
   if (outcome == Outcome::written) [[likely]] {
     ++record_.chunk->results.written;
@@ -154,8 +158,10 @@ void Worker::count_non_finite() {
 
 void Worker::on_other_message(const Message& message, std::string_view text) {
   if (std::optional<Problem> problem = check_message(message, record_.row, record_.envelope)) {
-    reject_damaged(std::move(*problem), text, message.type);
-  } else if (message.type == MessageType::schema) {
+    return reject_damaged(std::move(*problem), text, message.type);
+  }
+  if (is_tracing_ && !failed()) tracer_.add_message(message, record_.envelope, text);
+  if (message.type == MessageType::schema) {
     on_schema(*message.stream, text);
   } else if (message.type == MessageType::activate_version) {
     on_activation(*message.stream, text);
@@ -312,6 +318,7 @@ void Worker::reject(Rejection rejection) {
   if (failed()) return;
   if (state_.job.reject_file) {
     rejection.version = version_in(bare_stream_ != nullptr ? bare_envelope_.view() : rejection.text);
+    if (is_tracing_) tracer_.add_rejection(rejection);
     record_.report(std::move(rejection));
   } else {
     fail(Error::data(std::move(rejection.problem)));

@@ -12,6 +12,7 @@
 
 #include "engine/flow/planner.h"
 #include "engine/flow/run_state.h"
+#include "engine/flow/tracer.h"
 #include "engine/singer/message_reader.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/record.h"
@@ -75,6 +76,8 @@ class Worker {
   Planner planner_;
   MessageReader reader_;
   Record record_;
+  bool is_tracing_ = false;
+  Tracer tracer_;
   uint64_t pass_ = 0;
   uint64_t non_finite_counted_ = 0;
   std::vector<std::unique_ptr<Routes>> routes_;      // By InputStream::index.

@@ -9,11 +9,10 @@
 namespace distributary {
 namespace {
 
+// Its pointers mean nothing to the receiver.
 struct PackedChange {
-  uint64_t position;
-  uint32_t size;
-  uint32_t layout : 29;  // In the header's list, from 1.
-  uint32_t action : 3;
+  Change change;
+  uint64_t layout;  // In the header's list, from 1.
 };
 
 class Packer {
@@ -47,14 +46,15 @@ class Packer {
       prefetch_row_after(changes, at);
       const Change& change = changes[at];
       if (std::exchange(layout, change.layout) != change.layout) number = layout != nullptr ? number_of(*layout) : 0;
-      bytes_ += bytes_of(
-          PackedChange{change.position, change.size, number & 0x1FFF'FFFFU, static_cast<uint32_t>(change.action) & 7U});
-      bytes_ += change.row();
+      bytes_ += bytes_of(PackedChange{change, number});
+      bytes_ += change.bytes();
     }
     Json stretches = Json::array();
-    for (const auto& [reach, first] : table.stretches)
-      stretches.items().push_back(Json::array({reach != nullptr ? Json(index_of(*reach)) : Json(), first}));
+    for (const auto& [reach, first, file] : table.stretches)
+      stretches.items().push_back(Json::array({reach != nullptr ? Json(index_of(*reach)) : Json(), first, *file}));
     return Json::object({{"stream", table.table->lineage.stream},
+                         {"source", table.table->lineage.source},
+                         {"facts", Json::array({table.facts.begin(), table.facts.end()})},
                          {"lineage", table.lineage ? table.lineage->json() : Json()},
                          {"definition", table.definition ? Json(index_of(*table.definition)) : Json()},
                          {"changes", changes.size()},
@@ -101,10 +101,11 @@ void append_section(TableBatch& whole, const TableBatch& section) {
   if (section.lineage) whole.lineage = section.lineage;
   if (section.definition) whole.definition = section.definition;
   whole.spilled.insert(whole.spilled.end(), section.spilled.begin(), section.spilled.end());
-  for (const auto& [reach, first] : section.stretches) {
-    if (whole.stretches.empty() || whole.stretches.back().reach != reach)
-      whole.stretches.push_back({reach, whole.count + first});
+  for (const auto& [reach, first, file] : section.stretches) {
+    if (whole.stretches.empty() || whole.stretches.back().reach != reach || *whole.stretches.back().file != *file)
+      whole.stretches.push_back({reach, whole.count + first, file});
   }
+  whole.facts.insert(section.facts.begin(), section.facts.end());
   whole.count += section.count;
   whole.bytes += section.bytes;
 }
@@ -141,21 +142,26 @@ void ParcelStack::add(std::string_view parcel) {
   const char* at = parcel.data();
   std::vector<Change> changes;
   for (const Json& listed : header["sections"].items()) {
-    TableBatch& section = targets_[listed["stream"].text()].sections[batch];
+    Target& target = targets_[listed["stream"].text()];
+    target.loaded.lineage = {listed["stream"].text(), listed["source"].text()};
+    TableBatch& section = target.sections[batch];
+    for (const Json& fact : listed["facts"].items()) section.facts.insert(fact.text());
     if (!listed["lineage"].is(Kind::null)) section.lineage = Lineage::from(listed["lineage"]);
     if (!listed["definition"].is(Kind::null)) section.definition = tables[number_in(listed["definition"])];
     for (const Json& stretch : listed["stretches"].items()) {
       const Json& input = stretch.items()[0];
-      section.stretches.push_back(
-          {input.is(Kind::null) ? nullptr : reaches[number_in(input)], number_in(stretch.items()[1])});
+      section.stretches.push_back({input.is(Kind::null) ? nullptr : reaches[number_in(input)],
+                                   number_in(stretch.items()[1]),
+                                   std::make_shared<std::string>(stretch.items()[2].text())});
     }
     changes.resize(section.count = number_in(listed["changes"]));
     for (Change& change : changes) {
       const auto packed = read_as<PackedChange>(at);
-      change = {layouts[packed.layout], at + sizeof packed, packed.position, packed.size,
-                static_cast<Change::Action>(packed.action)};
-      at += sizeof packed + packed.size;
-      section.bytes += sizeof change + packed.size;
+      change = packed.change;
+      change.layout = layouts[packed.layout];
+      change.data = at + sizeof packed;
+      at += sizeof packed + change.bytes().size();
+      section.bytes += sizeof change + change.bytes().size();
     }
     batch_->spool.put(changes, section.spilled);
   }
@@ -178,12 +184,12 @@ const Reach* ParcelStack::reach_of(PartItem batch, const Json& input) {
 
 std::unique_ptr<Batch> ParcelStack::take() {
   for (auto& [stream, target] : targets_) {
-    target.loaded.lineage.stream = stream;
     TableBatch& whole = batch_->tables.emplace_back();
     whole.table = &target.loaded;
     for (const auto& [batch, section] : std::exchange(target.sections, {})) append_section(whole, section);
     batch_->bytes += whole.bytes;
   }
+  batch_->is_last = true;
   batch_->bytes_spilled = batch_->bytes;
   return std::move(batch_);
 }

@@ -5,6 +5,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/flow/reject_file.h"
+#include "engine/spread/sync_wire.h"
 
 namespace distributary {
 
@@ -14,8 +15,26 @@ PartSink::PartSink(const BatchingSink& output, uint32_t part, bool is_last, Ship
       is_last_(is_last),
       shipping_(std::move(shipping)) {}
 
+void PartSink::advance(const Chunk& chunk, size_t position) {
+  if (!chunk.is_precedent && !std::exchange(is_past_precedents_, true) && part_ != 0) syncs.lose_track();
+  BatchingSink::advance(chunk, position);
+}
+
+void PartSink::follow(const TraceEntry& entry, uint64_t origin) {
+  BatchingSink::follow(entry, origin);
+  if (!is_past_precedents_ || shipping_.committers == 0) return;
+  TraceEntry& kept = trace_.emplace_back(entry);
+  kept.first += origin;
+  kept.last += origin;
+}
+
+Json PartSink::trace() const {
+  return to_wire(syncs.has_versions() || syncs.may_finish_others() ? std::span(trace_) : std::span<const TraceEntry>());
+}
+
 void PartSink::write(const Chunk& chunk) {
   constexpr size_t batch_bytes = size_t{16} << 20;
+  end_chunk(chunk);
   const std::set<size_t> positions = finder_.find_in(chunk);
   if (chunk.is_precedent) {
     if (chunk.start == 0) still_precedents.push_back(!positions.empty());

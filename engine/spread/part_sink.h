@@ -32,19 +32,27 @@ class PartSink final : public BatchingSink {
   Precedents found;
   std::vector<bool> still_precedents;  // For each that was read first.
   std::optional<std::string> last_state;
+  // Of the part alone, for the driver to follow the syncs of the whole archive. Empty while no version has come.
+  [[nodiscard]] Json trace() const;
 
   [[nodiscard]] std::string describe() const override { return store->describe(); }
   void start(FileClaims& /*claims*/) override { store->open(); }
+  void advance(const Chunk& chunk, size_t position) override;
   void write(const Chunk& chunk) override;
   void commit() override;
 
  private:
+  void follow(const TraceEntry& entry, uint64_t origin) override;
+  // Only the driver knows.
+  [[nodiscard]] bool may_finish_other_syncs() const override { return true; }
   void keep_precedents(const Chunk& chunk, const std::set<size_t>& positions);
   void ship();
 
   uint32_t part_;
   bool is_last_;
   Shipping shipping_;
+  bool is_past_precedents_ = false;
+  std::vector<TraceEntry> trace_;
   PrecedentFinder finder_;
   uint64_t offset_ = 0;  // In the part's text.
   uint64_t batch_offset_ = 0;

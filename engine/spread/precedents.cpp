@@ -57,9 +57,13 @@ std::set<size_t> PrecedentFinder::find_in(const Chunk& chunk) {
   for (const EncodedRows::Row& row : static_cast<const EncodedRows&>(*chunk.encoded).rows) {
     if (row.stream_id >= rows_.size()) rows_.resize(row.stream_id + size_t{1});
     Rows& rows = rows_[row.stream_id];
-    if (rows.table == row.layout->fingerprint && (row.has_version || rows.had_unversioned)) continue;
-    rows = {row.layout->fingerprint, rows.had_unversioned || !row.has_version};
+    if (rows.table == row.layout->fingerprint && (row.version != no_version || rows.had_unversioned)) continue;
+    rows = {row.layout->fingerprint, rows.had_unversioned || row.version == no_version};
     positions.insert(row.position);
+  }
+  // An ACTIVATE_VERSION closes a sync only if that has a record.
+  for (const TraceEntry& entry : chunk.encoded->trace) {
+    if (entry.has_records() && syncs_.emplace(entry.source, entry.version).second) positions.insert(entry.first);
   }
   for (const Event& event : chunk.results.events) {
     if (is_precedent(chunk, event)) positions.insert(position_of(chunk, event));
@@ -75,7 +79,8 @@ bool PrecedentFinder::is_precedent(const Chunk& chunk, const Event& event) {
     const std::string_view text = text_at(chunk, event.position);
     if (std::exchange(schemas_[declaration->source], text) == text) return false;
   } else if (!std::holds_alternative<Activation>(event.what)) {
-    return std::holds_alternative<Checkpoint>(event.what);
+    const auto* checkpoint = std::get_if<Checkpoint>(&event.what);
+    return checkpoint != nullptr && (checkpoint->subject == nullptr || subjects_.insert(checkpoint->subject).second);
   }
   rejections_.clear();
   return true;

@@ -47,8 +47,10 @@ class PrecedentFinder {
   bool is_precedent(const Chunk& chunk, const Event& event);
   bool is_precedent(const Rejection& rejection);
 
-  std::vector<Rows> rows_;                      // By stream id.
-  std::map<std::string, std::string> schemas_;  // The message in force, by source.
+  std::vector<Rows> rows_;                           // By stream id.
+  std::map<std::string, std::string> schemas_;       // The message in force, by source.
+  std::set<std::pair<std::string, int64_t>> syncs_;  // Those that have had a record.
+  std::set<const void*> subjects_;                   // Of checkpoints.
   std::set<std::pair<const FieldWatch*, bool>> sightings_;
   // The kinds of rejection since the last SCHEMA or ACTIVATE_VERSION that was a precedent.
   std::set<std::tuple<std::vector<std::string>, std::string, bool, bool>> rejections_;

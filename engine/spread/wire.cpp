@@ -69,8 +69,12 @@ Json to_wire(const Summary& summary) {
   for (const auto& [name, records] : summary.streams) streams.members().push_back({name, records});
   Json notices = Json::object();
   for (const auto& [name, count] : summary.notices) notices.members().push_back({name, count});
+  Json misfits = Json::array();
+  for (const auto& [table, columns] : summary.misfits) {
+    for (const auto& [column, count] : columns) misfits.items().push_back(Json::array({table, column, count}));
+  }
   return Json::array({summary.written, summary.filtered, summary.rejected, summary.input_bytes, std::move(streams),
-                      std::move(notices), summary.state ? Json(*summary.state) : Json()});
+                      std::move(notices), summary.state ? Json(*summary.state) : Json(), std::move(misfits)});
 }
 
 Summary summary_from_wire(const Json& json) {
@@ -83,6 +87,8 @@ Summary summary_from_wire(const Json& json) {
   for (const auto& [name, records] : parts[4].members()) summary.streams.push_back({name, number_in(records)});
   for (const auto& [name, count] : parts[5].members()) summary.notices[name] = number_in(count);
   if (!parts[6].is(Kind::null)) summary.state = parts[6].text();
+  for (const Json& misfit : parts[7].items())
+    summary.misfits[misfit.items()[0].text()][misfit.items()[1].text()] = number_in(misfit.items()[2]);
   return summary;
 }
 

@@ -6,6 +6,7 @@ void ChunkResults::clear() {
   runs.clear();
   events.clear();
   tallies.clear();
+  misfits = {};
   lines = 0;
   written = 0;
   filtered = 0;

@@ -17,7 +17,9 @@
 #include "distributary/json.h"
 #include "engine/base/buffer.h"
 #include "engine/stage/ledger.h"
+#include "engine/stage/misfits.h"
 #include "engine/stage/stream.h"
+#include "engine/stage/trace.h"
 
 namespace distributary {
 
@@ -72,7 +74,9 @@ class Encoded {
 
   // Where in the chunk's text the current message starts, and the last well-formed one ended. The worker keeps them.
   size_t reading_at = 0;
+  size_t reading_size = 0;  // Of a record's message.
   size_t read_to = 0;
+  std::vector<TraceEntry> trace;  // Only for a sink that follows syncs.
 };
 
 // The records of a chunk that went to one stream under one schema. Other streams' records may lie between them.
@@ -121,6 +125,7 @@ struct Warning {
 // line.
 struct Checkpoint {
   std::function<void()> pass;
+  const void* subject = nullptr;  // If set, only the first checkpoint on it changes anything.
 };
 
 // Something that the emitter must act on, at its place among the runs.
@@ -163,6 +168,7 @@ struct ChunkResults {
   std::vector<Run> runs;
   std::vector<Event> events;
   std::vector<Tally> tallies;
+  Misfits misfits;
   uint32_t lines = 0;
   uint64_t written = 0;
   uint64_t filtered = 0;

@@ -5,8 +5,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "distributary/json.h"
@@ -14,6 +16,7 @@
 #include "engine/io/file_claims.h"
 #include "engine/stage/chunk.h"
 #include "engine/stage/lineage.h"
+#include "engine/stage/load_memory.h"
 #include "engine/stage/record.h"
 #include "engine/stage/stream.h"
 
@@ -33,6 +36,7 @@ class Sink {
   [[nodiscard]] virtual std::string describe() const = 0;
   // Null unless it writes tables.
   [[nodiscard]] virtual std::shared_ptr<TableStore> tables() const { return nullptr; }
+  [[nodiscard]] virtual bool follows_syncs() const { return false; }
   [[nodiscard]] virtual bool commits_as_it_goes() const { return false; }
   // Whether a BATCH message can stand for its records in this output.
   [[nodiscard]] virtual bool takes_batches() const { return false; }
@@ -45,15 +49,18 @@ class Sink {
   // Text that the step needs for every record of a stream; it gets it back from Route::label().
   [[nodiscard]] virtual std::string label(const std::string& /*stream*/) const { return {}; }
 
+  // Null unless it loads tables.
+  [[nodiscard]] virtual LoadMemory* memory() { return nullptr; }
+
   // Called once, before any input is read.
   virtual void start(FileClaims& claims) = 0;
   // Throws if the sink cannot take a new stream. Called before any of the chunk that brings it is written.
   virtual void admit(const Stream& /*stream*/) {}
-  // The calls below that follow belong at `position` of `encoded`.
-  virtual void advance(const Encoded& /*encoded*/, size_t /*position*/) {}
+  // The calls below that follow belong at `position` of the chunk's Encoded.
+  virtual void advance(const Chunk& /*chunk*/, size_t /*position*/) {}
   // A stream has appeared, or its schema has changed.
   virtual void declare(const Stream& stream) = 0;
-  virtual void activate(const std::string& /*stream*/, const Json& /*message*/) {}
+  virtual void activate(const std::string& /*source*/, const std::string& /*stream*/, const Json& /*message*/) {}
   // An ACTIVATE_VERSION here is not passed on, because of rejected lines.
   virtual void withhold() {}
   // The tables that earlier runs derived from `source` and this one has not named. Other sinks have the split's
@@ -61,11 +68,16 @@ class Sink {
   virtual std::vector<Lineage> absent_tables(const std::string& /*source*/) { return {}; }
   // Takes what is left of the chunk.
   virtual void write(const Chunk& chunk) = 0;
+  // The input has ended well. `would_derive` tells whether an earlier run's table is one of this pipeline's.
+  virtual void end_input(const std::function<bool(const Lineage&)>& /*would_derive*/) {}
   virtual void commit() = 0;
   // The run has failed. A sink that commits as it goes keeps what came before the failure.
   virtual void salvage() {}
-  // Recounts the records that it took but did not write.
+  // Recounts the records that it took but did not write, and warns of them.
   virtual void amend(Summary& /*summary*/) const {}
+
+  // Adds lines to the reject file, durably, from any thread. Set before any input is read, if there is such a file.
+  std::function<void(std::string_view lines)> keep_rejects;
 };
 
 }  // namespace distributary

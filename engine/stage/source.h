@@ -28,6 +28,8 @@ class Source {
   virtual bool next(Chunk& chunk) = 0;
   // The sum of every chunk's input_bytes, when that is known beforehand.
   [[nodiscard]] virtual std::optional<uint64_t> total_bytes() const = 0;
+  // The paths that folders and globs hold but do not stand for, such as a writer's markers.
+  [[nodiscard]] virtual std::vector<std::string> left_out() const { return {}; }
   // A source of the files that a BATCH message lists.
   [[nodiscard]] virtual std::unique_ptr<Source> open_batch(const std::vector<std::string>& paths) const = 0;
 };

@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "engine/table/progress.h"
 #include "engine/table/spool.h"
 #include "engine/table/store.h"
+#include "engine/table/syncs.h"
 
 namespace distributary {
 
@@ -28,6 +30,7 @@ struct TableBatch {
   struct Stretch {
     const Reach* reach;  // Null for an input that is never skipped.
     size_t first;
+    std::shared_ptr<const std::string> file;
   };
 
   LoadedTable* table = nullptr;
@@ -38,6 +41,7 @@ struct TableBatch {
   size_t count = 0;  // Of all its changes, as is the next.
   size_t bytes = 0;
   std::vector<Stretch> stretches;
+  std::set<std::string> facts;  // For its notes.
 };
 
 struct Batch {
@@ -45,6 +49,8 @@ struct Batch {
   std::deque<Reach> reaches;
   std::unordered_set<std::shared_ptr<const RowLayout>> layouts;  // Keeps those of the changes alive.
   std::string states;                                            // Their values, one on each line.
+  SyncOutcomes syncs;                                            // Those that have ended since the batch before.
+  bool is_last = false;                                          // The input has ended well.
   LargePages rows;
   Spool spool;
   size_t bytes = 0;

@@ -8,6 +8,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -27,9 +28,13 @@ class Batcher {
       : progress_(progress), load_id_(std::move(load_id)), erases_(erases) {}
 
   void declare(uint32_t stream_id, Lineage lineage, TablePtr definition);
+  // Gives the last batch a table that this run has no stream for. With `is_declared`, `replace` empties it.
+  void reach(const Lineage& lineage, bool is_declared);
+  void remember(const std::string& source, const std::string& fact) { facts_[source].insert(fact); }
   [[nodiscard]] bool is_declared(const std::string& stream) const;
   // These two take effect in the chunk that is added next.
-  void activate(const std::string& stream, int64_t version, size_t position);
+  void activate(const std::string& source, const std::string& stream, int64_t version, Change::Action action,
+                size_t position);
   void withhold(size_t position) { gaps_.push_back(position); }
   void add(const Chunk& chunk);
   // Notes what later chunks need to know of this one, and adds none of it.
@@ -61,10 +66,11 @@ class Batcher {
   struct Activated {
     Target* target;
     int64_t version;
+    Change::Action action;
     size_t position;
   };
 
-  Target& target_named(const std::string& stream);
+  Target& target_named(const std::string& source, const std::string& stream);
   TableBatch& open(Target& target);
   TableBatch& batch_of(Target& target, Reading* reading);
   void add_change(Target& target, Reading* reading, const Change& change);
@@ -84,6 +90,8 @@ class Batcher {
   std::vector<Reading> readings_;
   std::vector<Activated> activated_;
   std::vector<size_t> gaps_;
+  std::shared_ptr<const std::string> file_ = std::make_shared<std::string>();  // Of the last chunk.
+  std::unordered_map<std::string, std::set<std::string>> facts_;               // By source.
   std::unique_ptr<Batch> batch_ = std::make_unique<Batch>();
 };
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "engine/table/absent_tables.h"
 #include "engine/table/encoded_rows.h"
 
 namespace distributary {
@@ -36,23 +38,63 @@ void BatchingSink::declare(const Stream& stream) {
   batcher.declare(stream.id, Lineage::of(stream), stream.schema->traits().table);
 }
 
-void BatchingSink::activate(const std::string& stream, const Json& message) {
-  batcher.activate(stream, version_in(message), position_);
+void BatchingSink::advance(const Chunk& chunk, size_t position) {
+  position_ = position;
+  // The closing chunk repeats messages that have been followed.
+  if (chunk.closing) return;
+  const std::vector<TraceEntry>& trace = chunk.encoded->trace;
+  if (!trace.empty() && !chunk.batch && std::exchange(input_, chunk.input) != chunk.input)
+    follow({TraceEntry::Sort::input, "", 0, 0}, chunk_origin_);
+  for (; entries_followed_ < trace.size() && trace[entries_followed_].first <= position; ++entries_followed_)
+    follow(trace[entries_followed_], chunk_origin_);
+}
+
+void BatchingSink::end_chunk(const Chunk& chunk) {
+  advance(chunk, chunk.text.size());
+  entries_followed_ = 0;
+  chunk_origin_ += chunk.text.size();
+}
+
+void BatchingSink::activate(const std::string& source, const std::string& stream, const Json& message) {
+  const int64_t version = activated_[stream] = version_in(message);
+  batcher.activate(source, stream, version, syncs.last_activation(source), position_);
 }
 
 std::vector<Lineage> BatchingSink::absent_tables(const std::string& source) {
-  std::vector<Lineage>& lineages = derived_before()[source];
+  known_tables();
+  std::vector<Lineage>& lineages = derived_before_[source];
   std::erase_if(lineages, [this](const Lineage& lineage) { return batcher.is_declared(lineage.stream); });
   return lineages;
 }
 
-BatchingSink::BySource& BatchingSink::derived_before() {
-  if (derived_before_) return *derived_before_;
-  BySource& derived = derived_before_.emplace();
-  for (Lineage& lineage : store->survey()) {
-    if (!lineage.splits.empty()) derived[lineage.source].push_back(std::move(lineage));
+void BatchingSink::end_input(const std::function<bool(const Lineage&)>& would_derive) {
+  const bool replaces = store->mode == LoadMode::replace;
+  if (!replaces && !may_finish_other_syncs()) return;
+  std::vector<Lineage> absent;
+  for (const auto& [lineage, notes] : known_tables()) {
+    if (batcher.is_declared(lineage.stream) || !would_derive(lineage)) continue;
+    const TableNotes::Versions versions = notes.versions.value_or(TableNotes::Versions());
+    const auto activated = activated_.find(lineage.stream);
+    const bool is_reached =
+        activated != activated_.end() && !is_older(activated->second, versions.active.value_or(no_version));
+    if (replaces && !is_reached && !lineage.splits.empty()) absent.push_back(lineage);
+    if (!replaces && versions.waiting) batcher.reach(lineage, false);
   }
-  return derived;
+  for (const Lineage& lineage : absent_tables_to_empty(*store, std::move(absent))) batcher.reach(lineage, true);
+}
+
+bool BatchingSink::recalls(const std::string& source, const std::string& fact) {
+  return std::ranges::any_of(known_tables(), [&](const KnownTable& table) {
+    return table.lineage.source == source && table.notes.facts.contains(fact);
+  });
+}
+
+const std::vector<KnownTable>& BatchingSink::known_tables() {
+  if (known_tables_) return *known_tables_;
+  for (const KnownTable& table : known_tables_.emplace(store->survey())) {
+    if (!table.lineage.splits.empty()) derived_before_[table.lineage.source].push_back(table.lineage);
+  }
+  return *known_tables_;
 }
 
 }  // namespace distributary

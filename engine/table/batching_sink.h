@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,10 +13,11 @@
 #include "engine/table/batcher.h"
 #include "engine/table/progress.h"
 #include "engine/table/store.h"
+#include "engine/table/syncs.h"
 
 namespace distributary {
 
-class BatchingSink : public Sink {
+class BatchingSink : public Sink, public LoadMemory {
  public:
   // The last two are as for Batcher.
   BatchingSink(std::shared_ptr<TableStore> the_store, std::optional<std::string> load_id, bool the_erases);
@@ -24,26 +26,43 @@ class BatchingSink : public Sink {
   const bool erases;
 
   [[nodiscard]] std::shared_ptr<TableStore> tables() const override { return store; }
+  [[nodiscard]] bool follows_syncs() const override { return true; }
+  [[nodiscard]] LoadMemory* memory() override { return this; }
   [[nodiscard]] std::unique_ptr<Encoded> make_encoded() const override;
   [[nodiscard]] std::unique_ptr<Step> bind(const SchemaPtr& schema) const override;
   void admit(const Stream& stream) override;
-  void advance(const Encoded& /*encoded*/, size_t position) override { position_ = position; }
+  void advance(const Chunk& chunk, size_t position) override;
   void declare(const Stream& stream) override;
-  void activate(const std::string& stream, const Json& message) override;
+  void activate(const std::string& source, const std::string& stream, const Json& message) override;
   void withhold() override { batcher.withhold(position_); }
   std::vector<Lineage> absent_tables(const std::string& source) override;
+  void end_input(const std::function<bool(const Lineage&)>& would_derive) override;
+
+  void remember(const std::string& source, const std::string& fact) override { batcher.remember(source, fact); }
+  [[nodiscard]] bool recalls(const std::string& source, const std::string& fact) override;
 
  protected:
-  using BySource = std::unordered_map<std::string, std::vector<Lineage>>;
+  // The tables of earlier runs. The first call looks at them all.
+  const std::vector<KnownTable>& known_tables();
+  // Gives `syncs` what is left of the chunk's trace. Call it once for each chunk.
+  void end_chunk(const Chunk& chunk);
+  // Each entry of the input's trace, with where its chunk starts.
+  virtual void follow(const TraceEntry& entry, uint64_t origin) { syncs.add(entry, origin); }
+  // Whether the input may finish a version that waits in a table which it does not name.
+  [[nodiscard]] virtual bool may_finish_other_syncs() const { return syncs.may_finish_others(); }
 
-  BySource& derived_before();
-
+  Syncs syncs;
   Progress progress;
   Batcher batcher;
 
  private:
   std::unordered_map<std::string, std::string> owners_;  // Of table names.
-  std::optional<BySource> derived_before_;
+  std::optional<std::vector<KnownTable>> known_tables_;
+  std::unordered_map<std::string, std::vector<Lineage>> derived_before_;  // By source.
+  std::map<std::string, int64_t> activated_;                              // By stream: its last version.
+  std::shared_ptr<Input> input_;                                          // Of the last chunk that was no BATCH's.
+  uint64_t chunk_origin_ = 0;
+  size_t entries_followed_ = 0;  // Of the chunk at hand.
   size_t position_ = 0;
 };
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/base/buffer.h"
+#include "engine/stage/version.h"
 #include "engine/table/table.h"
 
 namespace distributary {
@@ -23,26 +24,45 @@ struct RowLayout {
   std::vector<uint32_t> left_out;
 };
 
+// Follows a row that its destination may refuse. The record's text comes next, if there is a reject file to put it in.
+struct RowOrigin {
+  uint64_t line;
+  uint64_t text_size;
+};
+
 struct Change {
   enum class Action : uint8_t {
     put,
-    erase,     // The row with this row's key.
-    activate,  // Retires rows of lower versions, and rows of none.
-    adopt,     // The same, but rows of no version came in this run, and get this one.
-    skip,      // It was loaded before.
+    erase,  // The row with this row's key.
+    skip,
+    // The rest never reach a TableWriter.
+    activate,  // An ACTIVATE_VERSION that closes its sync.
+    announce,  // One that opens it.
+    mention,   // One that closes it if the table has rows of its version.
   };
 
   const RowLayout* layout;  // Null unless it has a row.
-  const char* data;         // The row, or a version. Padded.
+  const char* data;         // The row, and then its origin. Padded.
   uint64_t position;        // Where its message starts in its input.
+  int64_t version;
   uint32_t size;
   Action action;
+  bool has_origin : 1 = false;   // See RowOrigin.
+  bool is_outdated : 1 = false;  // It is skipped for its version, and not because it was loaded before.
+  // These two are for an ACTIVATE_VERSION.
+  bool adopts : 1 = false;  // Rows of no version came in this run, and belong to it.
+  bool is_keyed : 1 = false;
 
   [[nodiscard]] std::string_view row() const { return {data, size}; }
-  [[nodiscard]] int64_t version() const {
-    int64_t version = 0;
-    std::memcpy(&version, data, sizeof version);
-    return version;
+  [[nodiscard]] RowOrigin origin() const {
+    RowOrigin origin{};
+    if (has_origin) std::memcpy(&origin, data + size, sizeof origin);
+    return origin;
+  }
+  [[nodiscard]] std::string_view input_text() const { return {data + size + sizeof(RowOrigin), origin().text_size}; }
+  // All that `data` points at.
+  [[nodiscard]] std::string_view bytes() const {
+    return {data, size + (has_origin ? sizeof(RowOrigin) + origin().text_size : 0)};
   }
 };
 

@@ -17,10 +17,11 @@ struct EncodedRows : Encoded {
   struct Row {
     const RowLayout* layout;
     size_t position;
-    uint32_t size;
+    int64_t version;
+    uint32_t size;  // With its origin.
     uint32_t stream_id;
+    uint32_t origin_size;  // Zero for none. Its line is still that within the chunk.
     bool is_deletion;
-    bool has_version;
   };
 
   std::vector<Row> rows;

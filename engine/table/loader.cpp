@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/table/skipping.h"
+#include "engine/table/table_load.h"
 
 namespace distributary {
 namespace {
@@ -27,6 +28,16 @@ std::vector<Group> groups_of(const Group& tables, size_t share, size_t most_tabl
   return groups;
 }
 
+Group take_related(TableStore& store, Group& tables) {
+  if (tables.size() < 2) return {};
+  std::vector<std::string> streams;
+  for (const TableBatch* table : tables) streams.push_back(table->table->lineage.stream);
+  Group related;
+  for (const size_t at : store.related(streams)) related.push_back(std::exchange(tables[at], nullptr));
+  std::erase(tables, nullptr);
+  return related;
+}
+
 }  // namespace
 
 bool Loader::is_idle() {
@@ -46,40 +57,13 @@ void Loader::wait() {
   if (running_.valid()) running_.get();
 }
 
-void Loader::amend(Summary& summary, const UnwrittenByStream& unwritten) {
-  // A map's copies are rows of their own, but count as one record.
-  const auto recount = [&](uint64_t& as, uint64_t rows) {
-    rows = std::min(rows, summary.written);
-    summary.written -= rows;
-    as += rows;
-  };
-  for (auto& [name, records] : summary.streams) {
-    const auto found = unwritten.find(name);
-    if (found == unwritten.end()) continue;
-    const Unwritten& own = found->second;
-    records -= own.superseded + own.already_loaded;
-    recount(summary.superseded, own.superseded);
-    recount(summary.already_loaded, own.already_loaded);
-    if (own.in_doubt != 0) summary.notices[skipped_in_doubt] += own.in_doubt;
-  }
-}
-
-void Loader::uncount_uncommitted(Summary& summary) const {
-  uint64_t stored = 0;
-  for (auto& [name, records] : summary.streams) {
-    const auto found = unwritten_.find(name);
-    const Unwritten own = found != unwritten_.end() ? found->second : Unwritten();
-    stored += records = own.out_of - own.superseded - own.already_loaded;
-  }
-  summary.written = std::min(summary.written, stored);
-}
-
 void Loader::load(Batch& batch) {
   for (const TableBatch& table : batch.tables) {
     if (!table.lineage) continue;
     table.table->lineage = *table.lineage;
     table.table->is_declared = true;
   }
+  for (const auto& [sync, outcome] : batch.syncs) syncs_[sync] = outcome;
   for (const Mark& mark : store_.take_marks()) progress_.learn(mark);
   for (const Reach& reach : batch.reaches) progress_.learn_own(*reach.track, reach.mark);
   if (!batch.tables.empty()) commit_all(batch);
@@ -88,14 +72,16 @@ void Loader::load(Batch& batch) {
 }
 
 void Loader::commit_all(Batch& batch) {
-  // The largest first, so that no writer is left with one at the end.
   Group tables;
   for (TableBatch& table : batch.tables) tables.push_back(&table);
+  const Group related = take_related(store_, tables);
+  // The largest first, so that no writer is left with one at the end.
   std::ranges::stable_sort(tables, std::greater(), &TableBatch::bytes);
   std::vector<size_t> sizes(tables.size());
   std::ranges::transform(tables, sizes.begin(), &TableBatch::bytes);
-  const size_t most_writers = store_.writers_for(sizes);
-  const std::vector<Group> groups = groups_of(tables, batch.bytes / most_writers, store_.limits.tables_in_transaction);
+  const size_t most_writers = std::max<size_t>(store_.writers_for(sizes), 1);
+  std::vector<Group> groups = groups_of(tables, batch.bytes / most_writers, store_.limits.tables_in_transaction);
+  if (!related.empty()) groups.insert(groups.begin(), related);
   const size_t count = std::min(groups.size(), most_writers);
   if (writers_.size() < count) writers_.resize(count);
   std::atomic<size_t> next = 0;
@@ -103,7 +89,7 @@ void Loader::commit_all(Batch& batch) {
     const Activity task(profiler_, "write and commit tables", Activity::Pace::parallel);
     try {
       if (!writer) writer = store_.writer();
-      for (size_t group = next++; group < groups.size(); group = next++) commit(*writer, batch.spool, groups[group]);
+      for (size_t group = next++; group < groups.size(); group = next++) commit(*writer, batch, groups[group]);
     } catch (...) {
       next = groups.size();
       writer.reset();  // Gives up its locks, which another writer may be waiting for.
@@ -116,12 +102,14 @@ void Loader::commit_all(Batch& batch) {
   for (std::future<void>& other : others) other.get();
 }
 
-void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatch* const> group) {
+void Loader::commit(TableWriter& writer, const Batch& batch, std::span<TableBatch* const> group) {
   std::vector<LoadedTable*> tables;
   std::vector<std::optional<int64_t>> revisions;
-  for (const TableBatch* batch : group) {
-    LoadedTable* table = tables.emplace_back(batch->table);
+  std::vector<LoadedTable::Sync> syncs_before;
+  for (const TableBatch* part : group) {
+    LoadedTable* table = tables.emplace_back(part->table);
     revisions.push_back(table->revision);
+    syncs_before.push_back(table->sync);
     table->marks_added.clear();
     table->marks_dropped.clear();
   }
@@ -130,8 +118,9 @@ void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatc
     if (tables[at]->revision == revisions[at]) continue;
     for (const auto& [key, mark] : tables[at]->marks) progress_.learn(mark);
   }
-  std::vector<Unwritten> unwritten;
-  for (TableBatch* batch : group) unwritten.push_back(load_table(writer, spool, *batch));
+  std::vector<TableReport> reports;
+  std::vector<std::string> rejects;
+  for (TableBatch* part : group) reports.push_back(load_table(writer, batch, *part, rejects.emplace_back()));
   const std::vector<LoadedTable*> outraced =
       writer.commit([&](const Marks& marks) { return has_any_input(group, marks); });
 
@@ -139,43 +128,34 @@ void Loader::commit(TableWriter& writer, const Spool& spool, std::span<TableBatc
   for (size_t at = 0; at < group.size(); ++at) {
     if (std::ranges::count(outraced, tables[at]) != 0) {
       for (const Mark& mark : tables[at]->marks_added) tables[at]->own_marks.erase(mark.key);
+      tables[at]->sync = syncs_before[at];
       again.push_back(group[at]);
       continue;
     }
+    if (!rejects[at].empty()) keep_rejects_(rejects[at]);
     const std::lock_guard lock(mutex_);
-    Unwritten& total = unwritten_[tables[at]->lineage.stream];
-    total.superseded += unwritten[at].superseded;
-    total.already_loaded += unwritten[at].already_loaded;
-    total.in_doubt = tables[at]->skipped_in_doubt;
-    total.out_of += unwritten[at].out_of;
+    report_[tables[at]->lineage.stream].add(reports[at]);
   }
-  if (!again.empty()) commit(writer, spool, again);
+  if (!again.empty()) commit(writer, batch, again);
 }
 
-Loader::Unwritten Loader::load_table(TableWriter& writer, const Spool& spool, TableBatch& batch) {
-  LoadedTable& table = *batch.table;
+TableReport Loader::load_table(TableWriter& writer, const Batch& batch, TableBatch& part, std::string& rejects) {
+  LoadedTable& table = *part.table;
   if (once_ && table.marks.contains(once_->key)) return {};
   if (store_.mode == LoadMode::replace && table.is_declared) {
     writer.clear(table);
+    table.notes.versions.reset();
     for (auto& [key, mark] : std::exchange(table.marks, {})) table.marks_dropped.push_back(std::move(mark));
   }
   if (once_) table.marks.emplace(once_->key, table.marks_added.emplace_back(*once_));
-  Skipping skipping(batch, progress_, reload_);
-  Unwritten unwritten;
-  const auto apply = [&](std::shared_ptr<Changes> changes) {
-    for (Change& change : changes->list) {
-      unwritten.out_of += change.layout != nullptr ? 1 : 0;
-      if (!skipping.skips(change) && change.action != Change::Action::skip) continue;
-      change.action = Change::Action::skip;
-      unwritten.already_loaded += change.layout != nullptr ? 1 : 0;
-    }
-    writer.apply(table, std::move(changes));
-  };
-  for (const Spool::Entry& entry : batch.spilled) apply(std::make_shared<Changes>(spool.get(entry)));
-  apply(batch.changes);
-  if (batch.definition) writer.define(table, *batch.definition);
-  unwritten.superseded = writer.complete(table);
-  return unwritten;
+
+  Skipping skipping(part, progress_, reload_);
+  TableLoad load(store_, writer, part, skipping, syncs_);
+  for (const Spool::Entry& entry : part.spilled) load.apply(std::make_shared<Changes>(batch.spool.get(entry)));
+  load.apply(part.changes);
+  TableReport report = load.complete(batch.is_last);
+  rejects = std::move(load.rejects);
+  return report;
 }
 
 bool Loader::has_any_input(std::span<TableBatch* const> group, const Marks& marks) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -18,6 +19,7 @@
 #include "distributary/run.h"
 #include "engine/base/profiler.h"
 #include "engine/table/batch.h"
+#include "engine/table/load_report.h"
 #include "engine/table/progress.h"
 #include "engine/table/store.h"
 
@@ -25,16 +27,15 @@ namespace distributary {
 
 class Loader {
  public:
-  struct Unwritten {
-    uint64_t superseded = 0;
-    uint64_t already_loaded = 0;
-    uint64_t in_doubt = 0;  // Of those already loaded.
-    uint64_t out_of = 0;    // All that went into commits.
-  };
-  static constexpr const char* skipped_in_doubt = "skipped_in_doubt";  // Among the summary's notices.
+  using KeepRejects = std::function<void(std::string_view lines)>;
 
-  Loader(TableStore& store, Progress& progress, const OutputRequest& request)
-      : store_(store), progress_(progress), reload_(request.reload), on_state_(request.on_state) {}
+  // `keep_rejects` is only called if the store goes on after refusals, and must outlive the loader.
+  Loader(TableStore& store, Progress& progress, const OutputRequest& request, const KeepRejects& keep_rejects)
+      : store_(store),
+        progress_(progress),
+        reload_(request.reload),
+        on_state_(request.on_state),
+        keep_rejects_(keep_rejects) {}
 
   // Each of these throws the failure of the batch before.
   [[nodiscard]] bool is_idle();
@@ -45,18 +46,14 @@ class Loader {
   // Tables get this mark too, and those that have it are left alone. It makes a reload of one batch safe to repeat.
   void load_only_once(Mark mark) { once_ = std::move(mark); }
 
-  using UnwrittenByStream = std::unordered_map<std::string, Unwritten>;
   // Call it when idle.
-  [[nodiscard]] const UnwrittenByStream& unwritten() const { return unwritten_; }
-  static void amend(Summary& summary, const UnwrittenByStream& unwritten);
-  // After amend(), for a run that may have failed.
-  void uncount_uncommitted(Summary& summary) const;
+  [[nodiscard]] const LoadReport& report() const { return report_; }
 
  private:
   void load(Batch& batch);
   void commit_all(Batch& batch);
-  void commit(TableWriter& writer, const Spool& spool, std::span<TableBatch* const> group);
-  Unwritten load_table(TableWriter& writer, const Spool& spool, TableBatch& batch);
+  void commit(TableWriter& writer, const Batch& batch, std::span<TableBatch* const> group);
+  TableReport load_table(TableWriter& writer, const Batch& batch, TableBatch& part, std::string& rejects);
   bool has_any_input(std::span<TableBatch* const> group, const Marks& marks);
 
   TableStore& store_;
@@ -64,9 +61,11 @@ class Loader {
   bool reload_;
   Profiler* profiler_ = Profiler::current();
   OutputRequest::Text on_state_;
+  const KeepRejects& keep_rejects_;
   std::vector<std::unique_ptr<TableWriter>> writers_;
   std::mutex mutex_;
-  UnwrittenByStream unwritten_;
+  LoadReport report_;
+  SyncOutcomes syncs_;
   std::optional<Mark> once_;
 
   size_t bytes_in_memory_ = 0;

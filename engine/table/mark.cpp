@@ -7,6 +7,12 @@
 
 namespace distributary {
 
+void Mark::add_gap(uint64_t position) {
+  if (has_gap(position)) return;
+  gaps.insert(std::ranges::upper_bound(gaps, position), position);
+  gaps.resize(std::min(gaps.size(), most_gaps));
+}
+
 bool Mark::has_gap(uint64_t position) const { return std::ranges::binary_search(gaps, position); }
 
 uint64_t Mark::listed_to() const {

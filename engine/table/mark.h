@@ -35,6 +35,7 @@ struct Mark {
   // A gap was filled here, by a run that has not ended well, so keyed rows and versions after it must be done again.
   uint64_t redo_from = nowhere;
 
+  void add_gap(uint64_t position);
   [[nodiscard]] bool has_gap(uint64_t position) const;
   [[nodiscard]] uint64_t listed_to() const;
   // As in `17,204`, or `17,204+205` with unlisted ones, or `204!17` with a part to do again.

@@ -36,7 +36,11 @@ Mark continuing(const Mark& earlier, const Mark& own) {
 }  // namespace
 
 Skipping::Skipping(TableBatch& batch, Progress& progress, bool reload)
-    : batch_(batch), table_(*batch.table), loaded_(batch.stretches.size()) {
+    : batch_(batch),
+      table_(*batch.table),
+      loaded_(batch.stretches.size()),
+      keys_(loaded_.size()),
+      in_doubt_before_(table_.skipped_in_doubt) {
   // An input has two stretches when a BATCH's files lie between them, and its mark must wait for the second.
   std::unordered_map<const Reach*, size_t> last_stretch;
   for (size_t at = 0; at < batch.stretches.size(); ++at) last_stretch[batch.stretches[at].reach] = at;
@@ -44,8 +48,14 @@ Skipping::Skipping(TableBatch& batch, Progress& progress, bool reload)
     const Reach* reach = batch.stretches[at].reach;
     if (reach == nullptr || reach->mark.key.bytes == 0) continue;
     const std::vector<Mark::Key> matches = progress.matches(*reach->track, table_.marks);
-    if (!reload && !matches.empty()) loaded_[at] = compare(matches, reach->mark);
-    if (last_stretch[reach] == at) move_marks(matches, reach->mark);
+    Mark own = reach->mark;
+    if (const auto refused = table_.refused_at.find(reach->track.get()); refused != table_.refused_at.end()) {
+      for (const uint64_t position : refused->second) own.add_gap(position);
+    }
+    keys_[at] = matches;
+    keys_[at].push_back(own.key);
+    if (!reload && !matches.empty()) loaded_[at] = compare(matches, own);
+    if (last_stretch[reach] == at) move_marks(matches, own);
   }
   if (!batch.definition) return;  // Only a run's last batch has one.
   for (const Mark::Key& key : table_.marks_redone) {
@@ -96,6 +106,18 @@ void Skipping::fill_gap(const Loaded& loaded, uint64_t position) {
     mark.unlisted_from = mark.listed_to();
     std::erase(mark.gaps, position);
     mark.redo_from = std::min(mark.redo_from, position);
+    store(std::move(mark));
+  }
+}
+
+void Skipping::leave_gap(size_t stretch, uint64_t position) {
+  const Reach* reach = batch_.stretches[stretch].reach;
+  if (reach == nullptr) return;
+  table_.refused_at[reach->track.get()].insert(position);
+  for (const Mark::Key& key : keys_[stretch]) {
+    if (position >= key.bytes || !table_.marks.contains(key)) continue;
+    Mark mark = table_.marks.at(key);
+    mark.add_gap(position);
     store(std::move(mark));
   }
 }

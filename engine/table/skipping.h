@@ -18,6 +18,10 @@ class Skipping {
   // Call it for each of the batch's changes in turn.
   [[nodiscard]] bool skips(const Change& change);
 
+  // The change at `position` of that stretch was not applied after all, so a later run must not skip it.
+  void leave_gap(size_t stretch, uint64_t position);
+  [[nodiscard]] uint64_t skipped_in_doubt() const { return table_.skipped_in_doubt - in_doubt_before_; }
+
  private:
   // What the table had of one stretch's input.
   struct Loaded {
@@ -36,6 +40,8 @@ class Skipping {
   const TableBatch& batch_;
   LoadedTable& table_;
   std::vector<Loaded> loaded_;
+  std::vector<std::vector<Mark::Key>> keys_;  // By stretch: of the marks on its input.
+  uint64_t in_doubt_before_;
   size_t index_ = 0;
   size_t stretch_ = 0;
 };

@@ -13,7 +13,8 @@ void Spool::put(std::span<const Change> changes, std::vector<Entry>& entries) {
   // A writer holds an entry whole, so none is large.
   constexpr size_t entry_bytes = size_t{4} << 20;
   for (auto first = changes.begin(), end = first; first != changes.end(); first = end) {
-    for (size_t size = 0; end != changes.end() && size < entry_bytes; ++end) size += sizeof(Change) + end->size;
+    for (size_t size = 0; end != changes.end() && size < entry_bytes; ++end)
+      size += sizeof(Change) + end->bytes().size();
     entries.push_back(put_entry({first, end}));
   }
 }
@@ -29,8 +30,8 @@ Spool::Entry Spool::put_entry(std::span<const Change> changes) {
   gathered_.append({reinterpret_cast<const char*>(changes.data()), changes.size() * sizeof(Change)});
   Entry entry{size_, changes.size(), 0};
   for (const Change& change : changes) {
-    gathered_.append(change.row());
-    entry.bytes += change.size;
+    gathered_.append(change.bytes());
+    entry.bytes += change.bytes().size();
     if (gathered_.size() < block && &change != &changes.back()) continue;
     file_->write(gathered_.view());
     size_ += gathered_.size();
@@ -46,7 +47,10 @@ Changes Spool::get(const Entry& entry) const {
       file_->read_at(entry.offset, reinterpret_cast<char*>(changes.list.data()), entry.changes * sizeof(Change));
   char* bytes = changes.bytes.emplace().reserve(entry.bytes);
   file_->read_at(entry.offset + list_bytes, bytes, entry.bytes);
-  for (Change& change : changes.list) change.data = std::exchange(bytes, bytes + change.size);
+  for (Change& change : changes.list) {
+    change.data = bytes;
+    bytes += change.bytes().size();
+  }
   return changes;
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -15,19 +16,34 @@
 #include "distributary/error.h"
 #include "engine/base/arena.h"
 #include "engine/base/buffer.h"
+#include "engine/base/unicode.h"
 #include "engine/stage/lineage.h"
 #include "engine/table/changes.h"
 #include "engine/table/mark.h"
+#include "engine/table/notes.h"
 #include "engine/table/table.h"
 
 namespace distributary {
 
 enum class LoadMode : uint8_t { append, upsert, replace };
 
+enum class AbsentTables : uint8_t { empty, keep };
+
+// By version; those of none are under no_version.
+using RowCounts = std::map<int64_t, uint64_t>;
+
+// A row that breaks a rule of the destination's own. The problem has no place and quotes no value.
+struct Refusal {
+  const Change* change;
+  Problem problem;
+};
+
 // A table as the loader knows it, for the length of a run.
 struct LoadedTable {
   Lineage lineage;
-  bool is_declared = false;  // Otherwise only the stream's name is known, and the table may not exist.
+  bool is_declared = false;       // Otherwise only the stream's name is known, and the table may not exist.
+  TableNotes notes;               // The writer reads them in begin(), and stores them in commit().
+  std::vector<Refusal> refusals;  // The writer adds them in apply(), in any order.
   Marks marks;
   std::optional<int64_t> revision;  // Of `marks`; the writer's to keep.
   std::vector<Mark> marks_added;    // In the open transaction; `marks` has these changes already.
@@ -35,7 +51,13 @@ struct LoadedTable {
   std::set<Mark::Key> own_marks;     // That this run has made.
   std::set<Mark::Key> marks_redone;  // Whose `redo_from` this run clears when it ends well.
   bool has_filled_gap = false;
-  uint64_t skipped_in_doubt = 0;  // Records that may be unlisted gaps.
+  // The last that this run has opened.
+  struct Sync {
+    int64_t version = no_version;
+    bool has_refused = false;  // A row.
+  } sync;
+  std::map<const void*, std::set<uint64_t>> refused_at;  // By input: the gaps that only this table has.
+  uint64_t skipped_in_doubt = 0;                         // Records that may be unlisted gaps.
 
   // Whether this load may touch a stored table with that owner. Throws if it must and may not.
   [[nodiscard]] bool may_use(const std::string& table, const std::optional<Lineage>& owner) const;
@@ -49,7 +71,13 @@ class TableWriter {
   // Brings each table's marks up to date.
   virtual void begin(std::span<LoadedTable* const> tables) = 0;
   virtual void clear(LoadedTable& table) = 0;
-  virtual void apply(LoadedTable& table, std::shared_ptr<const Changes> changes) = 0;
+  // `rows` lie in `changes`. Each is to be put, erased or skipped.
+  virtual void apply(LoadedTable& table, const std::shared_ptr<const Changes>& changes,
+                     std::span<const Change> rows) = 0;
+  // With this transaction's changes. None, if the table does not exist.
+  [[nodiscard]] virtual RowCounts count_rows(LoadedTable& table) = 0;
+  // Deletes the rows of these versions. Rows of none that are left get the version `adopting`, unless that is none too.
+  virtual void retire(LoadedTable& table, const std::set<int64_t>& versions, int64_t adopting) = 0;
   // Creates the table, or adds and widens columns. apply() does so too, for its rows.
   virtual void define(LoadedTable& table, const Table& definition) = 0;
   // Nothing more comes for this table. Returns how many of its rows a later one of the same key superseded.
@@ -80,17 +108,23 @@ class TableStore {
 
   const Limits limits;
   std::optional<LoadMode> mode;  // Unset: upsert where there is a key.
+  std::optional<AbsentTables> absent_tables;
+  bool activates_at_end = false;        // The end of the input shows that its syncs have finished.
+  bool goes_on_after_refusals = false;  // Otherwise the first ends the run, so a writer need find no other.
+  std::function<void(const Problem&)> warn = [](const Problem&) {};  // For any thread.
 
   [[nodiscard]] virtual std::string describe() const = 0;
   // Called once, before any input is read; but not for a rehearsal.
   virtual void open() = 0;
   [[nodiscard]] virtual bool is_open() const = 0;
   // Looks at every table that we have loaded before, which may be slow.
-  virtual std::vector<Lineage> survey() = 0;
+  virtual std::vector<KnownTable> survey() = 0;
   // The marks that it has come across since the last call.
   virtual std::vector<Mark> take_marks() = 0;
   // How many may work at once, given the bytes that each table has to take, the most first.
   [[nodiscard]] virtual size_t writers_for(std::span<const size_t> table_bytes) const = 0;
+  // Those of these streams whose tables refer to each other, by their places: parents first. They share a transaction.
+  [[nodiscard]] virtual std::vector<size_t> related(std::span<const std::string> /*streams*/) { return {}; }
   [[nodiscard]] virtual std::unique_ptr<TableWriter> writer() = 0;
   // The last commit has been made.
   virtual void finish() {}
@@ -101,6 +135,15 @@ class TableStore {
   [[nodiscard]] virtual ColumnType nearest_type(const ColumnType& wanted) const = 0;
   // The stream's table as it was when first asked for, or null. Throws if it is another stream's.
   [[nodiscard]] virtual TablePtr find(const std::string& stream) = 0;
+  // Whether a writer may refuse rows of this table.
+  [[nodiscard]] virtual bool may_refuse(const Table& /*table*/) const { return false; }
+  // Whether there are characters that it cannot store, and whether this UTF-8 is free of them.
+  [[nodiscard]] virtual bool restricts_text() const { return false; }
+  [[nodiscard]] virtual bool holds_text(std::string_view /*text*/) { return true; }
+  // As a column of limited length counts it.
+  [[nodiscard]] virtual size_t length_of(std::string_view text) const { return code_points_in(text); }
+  // What the stored values of a number column need. It may read them all.
+  [[nodiscard]] virtual Digits digits_in(const std::string& /*stream*/, const std::string& /*column*/) { return {}; }
   // The bytes that store `cell` in a column of an `other` type, if it can hold it.
   [[nodiscard]] virtual std::optional<std::string_view> convert(const ColumnType& type, const Cell& cell,
                                                                 Arena& scratch) = 0;

@@ -23,7 +23,7 @@ class TableSink final : public BatchingSink {
       : BatchingSink(std::move(the_store), request.load_id, the_erases),
         interval_(interval),
         has_load_id_(request.load_id.has_value()),
-        loader_(*store, progress, request) {}
+        loader_(*store, progress, request, keep_rejects) {}
 
   [[nodiscard]] std::string describe() const override {
     const std::optional<LoadMode> mode = store->mode;
@@ -35,7 +35,7 @@ class TableSink final : public BatchingSink {
     store->open();
     if (!has_load_id_) return;
     // A pipe cannot be read again, so its marks must be known as it passes them.
-    derived_before();
+    known_tables();
     for (const Mark& mark : store->take_marks()) progress.learn(mark);
   }
 
@@ -45,10 +45,11 @@ class TableSink final : public BatchingSink {
     const Clock::time_point now = Clock::now();
     if (batch.bytes == 0) batch_started_ = now;
     if (chunk.text.size() != 0) last_input_ = now;
+    end_chunk(chunk);
     batcher.add(chunk);
     if (batch.bytes_in_memory() + loader_.bytes_in_memory() >= store->limits.bytes_in_memory) loader_.wait();
     if (loader_.is_idle() && is_due(batch, now)) {
-      loader_.submit(batcher.take());
+      submit();
     } else if (batch.bytes_in_memory() >= store->limits.bytes_in_memory) {
       batch.spill();
     }
@@ -58,22 +59,31 @@ class TableSink final : public BatchingSink {
   void commit() override {
     has_failed_ = true;
     batcher.finish();
-    loader_.submit(batcher.take());
+    batcher.batch().syncs =
+        syncs.finish(may_finish_other_syncs() ? std::span(known_tables()) : std::span<const KnownTable>());
+    submit();
     loader_.wait();
     store->finish();
+    require_finished_syncs(loader_.report());
   }
 
   void salvage() override {
-    if (!has_failed_ && commits_as_it_goes()) loader_.submit(batcher.take());
+    if (!has_failed_ && commits_as_it_goes()) submit();
     loader_.wait();
   }
 
   void amend(Summary& summary) const override {
-    Loader::amend(summary, loader_.unwritten());
-    loader_.uncount_uncommitted(summary);
+    amend_summary(summary, loader_.report());
+    uncount_uncommitted(summary, loader_.report());
+    warn_of_unwritten(summary, loader_.report(), store->warn);
   }
 
  private:
+  void submit() {
+    batcher.batch().syncs.merge(syncs.take_ended());
+    loader_.submit(batcher.take());
+  }
+
   [[nodiscard]] bool is_due(const Batch& batch, Clock::time_point now) const {
     constexpr size_t most_spilled = size_t{4} << 30;
     constexpr std::chrono::seconds silence(2);
@@ -98,6 +108,8 @@ std::unique_ptr<Sink> make_table_sink(Options& options, const OutputRequest& req
   store->mode = options.choice<LoadMode>("mode", mode_names);
   const std::chrono::milliseconds interval(
       options.integer("commit_interval_ms", 0).value_or(store->limits.commit_interval_ms));
+  store->activates_at_end = options.index_in("activate", {"when_finished", "at_end"}) == 1U;
+  store->absent_tables = options.choice<AbsentTables>("absent_tables", {"empty", "keep"});
   const bool erases = options.index_in("deletions", {"delete", "keep"}) != 1U;
   return std::make_unique<TableSink>(std::move(store), request, interval, erases);
 }

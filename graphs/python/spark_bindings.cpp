@@ -1,14 +1,15 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
+#include <memory>
 #include <optional>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "engine/flow/reject_file.h"
-#include "engine/flow/replay.h"
+#include "engine/spread/sync_wire.h"
 #include "engine/spread/wire.h"
 #include "graphs/python/bindings.h"
 #include "graphs/spread.h"
@@ -23,10 +24,10 @@ auto without_gil(const Work& work) {
   return work();
 }
 
-std::vector<std::string> paths_from(const std::vector<nb::bytes>& paths) {
+std::vector<std::string> strings_from(const std::vector<nb::bytes>& given) {
   std::vector<std::string> own;
-  own.reserve(paths.size());
-  for (const nb::bytes& path : paths) own.push_back(from_bytes(path));
+  own.reserve(given.size());
+  for (const nb::bytes& bytes : given) own.push_back(from_bytes(bytes));
   return own;
 }
 
@@ -43,13 +44,19 @@ nb::dict precedents_to_python(const Precedents& precedents) {
   return given;
 }
 
+nb::list warnings_to_python(const std::vector<Problem>& warnings) {
+  nb::list given;
+  for (const Problem& warning : warnings) given.append(to_python(warning));
+  return given;
+}
+
 Spread plan_spread(const Pipeline& pipeline, const std::optional<nb::bytes>& path, bool reload) {
   const OutputRequest output{.path = path ? std::optional(from_bytes(*path)) : std::nullopt, .reload = reload};
   return without_gil([&] { return Spread(pipeline, output); });
 }
 
 nb::list list_files(const Spread& spread, const std::vector<nb::bytes>& inputs) {
-  const std::vector<std::string> paths = paths_from(inputs);
+  const std::vector<std::string> paths = strings_from(inputs);
   nb::list files;
   for (const auto& [path, size] : without_gil([&] { return spread.list(paths); }))
     files.append(nb::make_tuple(to_bytes(path), size));
@@ -64,7 +71,7 @@ nb::dict condense(const Spread& spread, const nb::dict& given) {
 // `send` gets a committer's number, or None for lines of the reject file.
 nb::tuple run_part(const Spread& spread, uint32_t number, bool is_last, const std::vector<nb::bytes>& files,
                    const nb::dict& given, size_t committers, const nb::callable& send, size_t threads) {
-  const Part part{number, is_last, paths_from(files)};
+  const Part part{number, is_last, strings_from(files)};
   const Precedents precedents = precedents_from(given);
   const auto send_to = [&](std::optional<size_t> committer, std::string_view bytes) {
     const nb::gil_scoped_acquire held;
@@ -72,13 +79,17 @@ nb::tuple run_part(const Spread& spread, uint32_t number, bool is_last, const st
   };
   const Shipping shipping{committers, send_to, [&](std::string_view lines) { send_to(std::nullopt, lines); }};
   const PartReport report = without_gil([&] { return spread.run(part, precedents, shipping, threads); });
-  nb::list warnings;
-  for (const Problem& warning : report.warnings) warnings.append(to_python(warning));
-  return nb::make_tuple(precedents_to_python(report.precedents), to_bytes(to_wire(report.summary).dump()), warnings,
+  return nb::make_tuple(precedents_to_python(report.precedents), to_bytes(to_wire(report.summary).dump()),
+                        to_bytes(report.trace), warnings_to_python(report.warnings),
                         report.failure ? to_python(*report.failure) : nb::none());
 }
 
-nb::list commit_parcels(const Spread& spread, const nb::iterable& parcels) {
+nb::bytes follow_syncs(const Spread& spread, const std::vector<nb::bytes>& traces) {
+  const std::vector<std::string> own = strings_from(traces);
+  return to_bytes(without_gil([&] { return spread.follow_syncs(own); }));
+}
+
+nb::tuple commit_parcels(const Spread& spread, const nb::iterable& parcels, const nb::bytes& given_syncs) {
   nb::iterator next = nb::iter(parcels);
   nb::bytes parcel;
   const auto next_parcel = [&]() -> std::optional<std::string_view> {
@@ -88,36 +99,38 @@ nb::list commit_parcels(const Spread& spread, const nb::iterable& parcels) {
     ++next;
     return std::string_view(parcel.c_str(), parcel.size());
   };
-  nb::list unwritten;
-  for (const auto& [stream, counts] : without_gil([&] { return spread.commit(next_parcel); }))
-    unwritten.append(nb::make_tuple(to_bytes(stream), counts.superseded, counts.already_loaded, counts.in_doubt));
-  return unwritten;
+  const std::string syncs = from_bytes(given_syncs);
+  const CommitReport report = without_gil([&] { return spread.commit(next_parcel, syncs); });
+  return nb::make_tuple(to_bytes(to_wire(report.tables).dump()), to_bytes(report.rejects),
+                        warnings_to_python(report.warnings));
 }
 
-void keep_rejects(const Spread& spread, const std::vector<nb::bytes>& blocks) {
-  const std::optional<std::string> path = spread.reject_file();
-  if (!path) return;
-  RejectFile file(*path);
-  for (const nb::bytes& lines : blocks) file.write({lines.c_str(), lines.size()});
+void keep_rejects(RejectFile& file, const nb::bytes& lines) {
+  file.write({lines.c_str(), lines.size()});
   file.sync();
 }
 
-nb::bytes add_up(const std::vector<nb::bytes>& parts,
-                 const std::vector<std::tuple<nb::bytes, uint64_t, uint64_t, uint64_t>>& unwritten, double seconds,
+std::unique_ptr<RejectFile> open_reject_file(const Spread& spread) {
+  const std::optional<std::string> path = spread.reject_file();
+  return path ? std::make_unique<RejectFile>(*path) : nullptr;
+}
+
+nb::bytes add_up(const std::vector<nb::bytes>& parts, const std::vector<nb::bytes>& commits, double seconds,
                  const nb::callable& warn) {
   Summary whole;
   for (const nb::bytes& part : parts) add_part(whole, summary_from_wire(parse_wire(from_bytes(part))));
-  Loader::UnwrittenByStream by_stream;
-  for (const auto& [stream, superseded, already_loaded, in_doubt] : unwritten)
-    by_stream[from_bytes(stream)] = {superseded, already_loaded, in_doubt};
-  Loader::amend(whole, by_stream);
-  warn_of_skipped_records(whole, {.warn = [&](const Problem& problem) { warn(to_python(problem)); }});
+  LoadReport report;
+  for (const nb::bytes& commit : commits) report.merge(report_from_wire(parse_wire(from_bytes(commit))));
+  amend_summary(whole, report);
+  warn_of_unwritten(whole, report, [&](const Problem& problem) { warn(to_python(problem)); });
+  require_finished_syncs(report);
   return to_bytes(summary_with_state(whole, std::chrono::duration<double>(seconds)).dump());
 }
 
 }  // namespace
 
 void bind_spread(nb::module_& module) {
+  nb::class_<RejectFile>(module, "RejectFile").def("keep", keep_rejects);
   nb::class_<Spread>(module, "Spread")
       .def_static("plan", plan_spread, nb::arg(), nb::arg().none(), nb::arg())
       .def("__getstate__", [](const Spread& spread) { return to_bytes(spread.text()); })
@@ -130,7 +143,8 @@ void bind_spread(nb::module_& module) {
            })
       .def("condense", condense)
       .def("run", run_part)
-      .def("keep_rejects", keep_rejects)
+      .def("follow_syncs", follow_syncs)
+      .def("open_reject_file", open_reject_file)
       .def("commit", commit_parcels)
       .def_static("add_up", add_up);
 }

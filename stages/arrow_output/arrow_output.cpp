@@ -26,7 +26,7 @@ class NoTables final : public ColumnarStore {
   [[nodiscard]] std::string describe() const override { return "Arrow data in memory"; }
   void open() override {}
   [[nodiscard]] bool is_open() const override { return false; }
-  std::vector<Lineage> survey() override { return {}; }
+  std::vector<KnownTable> survey() override { return {}; }
   std::vector<Mark> take_marks() override { return {}; }
   [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return 0; }
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return nullptr; }

@@ -41,6 +41,7 @@ constexpr const char* widening_marker = "distributary.mayWiden";
 constexpr const char* period_marker = "distributary.period";
 constexpr const char* period_source_marker = "distributary.periodOf";
 constexpr const char* key_property = "distributary.key";
+constexpr const char* notes_property = "distributary.notes";
 constexpr const char* indexed_property = "delta.dataSkippingNumIndexedCols";
 
 ColumnType type_of(const Json& field) {
@@ -127,6 +128,14 @@ bool Definition::has_statistics(uint32_t column) const {
 std::optional<Lineage> Definition::lineage() const {
   const std::optional<Json> json = Json::parse(property("distributary.lineage").text());
   return json && json->is(Kind::object) ? std::optional(Lineage::from(*json)) : std::nullopt;
+}
+
+TableNotes Definition::notes() const {
+  return TableNotes::from(Json::parse(property(notes_property).text()).value_or(Json()));
+}
+
+void Definition::set_notes(const TableNotes& notes) {
+  if (notes != this->notes()) set_property(notes_property, notes.json().dump());
 }
 
 Json Definition::metadata() const {

@@ -8,6 +8,7 @@
 
 #include "distributary/json.h"
 #include "engine/columnar/row_set.h"
+#include "engine/table/notes.h"
 #include "engine/table/store.h"
 
 namespace distributary::delta {
@@ -35,6 +36,7 @@ class Definition final : public GrowingTable {
   [[nodiscard]] bool is_partition(uint32_t column) const override;
   [[nodiscard]] bool has_statistics(uint32_t column) const;
   [[nodiscard]] std::optional<Lineage> lineage() const;
+  [[nodiscard]] TableNotes notes() const;
   [[nodiscard]] bool is_changed() const { return is_changed_; }
   [[nodiscard]] Json metadata() const;
 
@@ -42,6 +44,7 @@ class Definition final : public GrowingTable {
   void widen(uint32_t column);
   void partition_by(Period period, const std::string& of);
   void set_lineage(const Lineage& lineage) { set_property("distributary.lineage", lineage.json().dump()); }
+  void set_notes(const TableNotes& notes);
   // Notes the key and the timestamp column, whose statistics must be kept.
   void follow(const Table& wanted);
 

@@ -52,15 +52,15 @@ class Store final : public ColumnarStore {
   }
   [[nodiscard]] bool is_open() const override { return store_ != nullptr; }
 
-  std::vector<Lineage> survey() override {
-    std::vector<Lineage> lineages;
+  std::vector<KnownTable> survey() override {
+    std::vector<KnownTable> tables;
     for (const std::string& name : store_->list(root_, "")) {
       if (!is_table_name(name)) continue;
       const Snapshot snapshot = look_at(name);
-      if (const std::optional<Lineage> lineage = Definition(snapshot.metadata(), snapshot.root()).lineage())
-        lineages.push_back(*lineage);
+      const Definition definition(snapshot.metadata(), snapshot.root());
+      if (const std::optional<Lineage> lineage = definition.lineage()) tables.push_back({*lineage, definition.notes()});
     }
-    return lineages;
+    return tables;
   }
 
   std::vector<Mark> take_marks() override {

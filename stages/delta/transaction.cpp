@@ -26,23 +26,6 @@ Json removal_of(const Json& add) {
        {"size", add["size"]}});
 }
 
-// What a file's statistics say of its rows' versions, where they say it.
-struct Versions {
-  explicit Versions(const Json& add) {
-    const Json statistics = Json::parse(add["stats"].text()).value_or(Json());
-    const std::optional<int64_t> nulls = statistics["nullCount"][version_column].to_integer();
-    all_have_one = nulls == 0;
-    none_has_one = nulls && nulls == statistics["numRecords"].to_integer();
-    least = statistics["minValues"][version_column].to_integer().value_or(INT64_MIN);
-    greatest = statistics["maxValues"][version_column].to_integer().value_or(INT64_MAX);
-  }
-
-  bool all_have_one;
-  bool none_has_one;
-  int64_t least;
-  int64_t greatest;
-};
-
 }  // namespace
 
 Transaction::Transaction(const Snapshot& snapshot, const FileSettings& settings)
@@ -88,17 +71,12 @@ void Transaction::define(const Table& wanted) {
   write(rewritten_);
 }
 
-void Transaction::apply(const std::shared_ptr<const Changes>& changes) {
+void Transaction::apply(const std::shared_ptr<const Changes>& changes, std::span<const Change> rows) {
   uint64_t fingerprint = 0;
   TablePtr table;
   pending_.hold(changes);
-  for (const Change& change : changes->list) {
+  for (const Change& change : rows) {
     if (change.action == Change::Action::skip) continue;
-    if (change.layout == nullptr) {
-      activate(change.version(), change.action == Change::Action::adopt);
-      pending_.hold(changes);
-      continue;
-    }
     if (std::exchange(fingerprint, change.layout->fingerprint) != change.layout->fingerprint)
       define(*(table = change.layout->table));
     pending_.add(table, change.row(), change.action == Change::Action::erase);
@@ -169,34 +147,6 @@ void Transaction::rewrite(const Json& add, const DataFile& file, const TablePtr&
     if (rewritten_.bytes() >= settings_.row_bytes / 3) write(rewritten_);
     return true;
   });
-}
-
-void Transaction::activate(int64_t version, bool adopt_unversioned) {
-  if (!has_table()) return;
-  flush();
-  if (adopt_unversioned) definition_.find_or_add({version_column, ColumnType::of(Base::integer)});
-  const auto table = std::make_shared<const Table>(definition_.table());
-  const uint32_t column = table->find(version_column);
-  if (column == Table::absent) return clear();
-  if ((*table)[column].type.base != Base::integer)
-    throw Error::data({fmt::format("the column {} is not of an integer type", version_column), "write to a new table",
-                       snapshot_.root()});
-  for_each_live_file([&](const Json& add) {
-    const Versions versions(add);
-    if (versions.all_have_one && versions.least >= version) return;
-    const bool retires_unversioned = !adopt_unversioned || versions.all_have_one;
-    if (retires_unversioned && (versions.none_has_one || versions.greatest < version)) return remove(add);
-    rewrite(add, DataFile(snapshot_.root(), add), table, [&](Buffer& row) {
-      std::optional<int64_t> own;
-      for_each_value(row.view(), [&](uint32_t at, std::string_view bytes) {
-        if (at == column) own = read_as<int64_t>(bytes.data());
-        return !own;
-      });
-      if (!own && adopt_unversioned) put_value(row, column, bytes_of(version));
-      return own ? *own >= version : adopt_unversioned;
-    });
-  });
-  write(rewritten_);
 }
 
 std::vector<Json> Transaction::file_actions() const {

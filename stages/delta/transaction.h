@@ -7,11 +7,14 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "engine/columnar/row_set.h"
 #include "engine/table/changes.h"
+#include "engine/table/store.h"
 #include "stages/delta/data_files.h"
 #include "stages/delta/definition.h"
 #include "stages/delta/snapshot.h"
@@ -30,7 +33,10 @@ class Transaction {
   Definition& definition() { return definition_; }
   void clear();
   void define(const Table& wanted);
-  void apply(const std::shared_ptr<const Changes>& changes);
+  // These three are as for a TableWriter.
+  void apply(const std::shared_ptr<const Changes>& changes, std::span<const Change> rows);
+  [[nodiscard]] RowCounts count_rows();
+  void retire(const std::set<int64_t>& versions, int64_t adopting);
   // Writes what is left, and returns how many rows were superseded.
   uint64_t complete();
 
@@ -46,7 +52,7 @@ class Transaction {
   // Returns whether to keep the row, which it may add to.
   using Keep = std::function<bool(Buffer& row)>;
 
-  void activate(int64_t version, bool adopt_unversioned);
+  [[nodiscard]] RowCounts count_rows_in(const Json& add) const;
   void flush();
   void write(RowSet& rows);
   void rewrite(const Json& add, const DataFile& file, const TablePtr& table, const Keep& keep);

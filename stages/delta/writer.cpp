@@ -24,6 +24,7 @@ struct OpenTable {
 std::vector<Json> actions_of(const OpenTable& open) {
   Transaction& transaction = *open.transaction;
   if (!transaction.has_table()) return {};
+  transaction.definition().set_notes(open.table.notes);
   std::vector<Json> actions;
   const auto add = [&](const char* name, Json value) {
     actions.emplace_back(Json::object()).set(name, std::move(value));
@@ -76,6 +77,7 @@ class Writer final : public TableWriter {
       if (!table->may_use(snapshot.root(), transaction->definition().lineage())) continue;
       if (snapshot.exists()) check_writable(snapshot.protocol(), snapshot.metadata(), snapshot.root());
       if (table->is_declared) transaction->definition().set_lineage(table->lineage);
+      table->notes = transaction->definition().notes();
       open_.emplace(table, OpenTable{*table, snapshot, std::move(transaction)});
       if (std::exchange(table->revision, snapshot.version()) == snapshot.version()) continue;
       table->marks.clear();
@@ -86,9 +88,19 @@ class Writer final : public TableWriter {
   void clear(LoadedTable& table) override {
     if (Transaction* transaction = find(table)) transaction->clear();
   }
-  void apply(LoadedTable& table, std::shared_ptr<const Changes> changes) override {
-    if (Transaction* transaction = find(table)) transaction->apply(changes);
+  void apply(LoadedTable& table, const std::shared_ptr<const Changes>& changes, std::span<const Change> rows) override {
+    if (Transaction* transaction = find(table)) transaction->apply(changes, rows);
   }
+
+  RowCounts count_rows(LoadedTable& table) override {
+    Transaction* transaction = find(table);
+    return transaction != nullptr ? transaction->count_rows() : RowCounts();
+  }
+
+  void retire(LoadedTable& table, const std::set<int64_t>& versions, int64_t adopting) override {
+    if (Transaction* transaction = find(table)) transaction->retire(versions, adopting);
+  }
+
   void define(LoadedTable& table, const Table& definition) override {
     if (Transaction* transaction = find(table)) transaction->define(definition);
   }

@@ -58,13 +58,14 @@ std::string values_of(const Mark::Key& key) {
   return fmt::format("{}, {}, {}", key.bytes, static_cast<int64_t>(key.hash), literal(key.load_id));
 }
 
-Json about_of(const Table& table, const Lineage& lineage) {
+Json about_of(const Table& table, const Lineage& lineage, const TableNotes& notes) {
   Json widening = Json::array();
   for (uint32_t column = 0; column < table.size(); ++column) {
     if (table[column].may_widen) widening.items().emplace_back(table[column].name);
   }
   Json about = lineage.json();
   about.set("may_widen", std::move(widening));
+  about.set("notes", notes.json());
   return about;
 }
 
@@ -75,6 +76,7 @@ StoredTable table_in(const Result& result, int row) {
                      .takes_copy = result.at(row, 6) == "t"};
   const Json about = json_in(result.at(row, 2));
   if (about.is(Kind::object)) stored.lineage = Lineage::from(about);
+  stored.notes = TableNotes::from(about["notes"]);
   const std::vector<std::string> widening = names_in(about["may_widen"]);
   const Json columns = json_in(result.at(row, 3));
   for (const Json& column : columns.items()) {
@@ -133,7 +135,10 @@ Past Catalog::open() {
                   locking(schema_), tables_, files_));
   Past past;
   const Result tables = connection_.run(fmt::format("SELECT about FROM {} ORDER BY relation", tables_));
-  for (int row = 0; row < tables.rows(); ++row) past.lineages.push_back(Lineage::from(json_in(tables.at(row, 0))));
+  for (int row = 0; row < tables.rows(); ++row) {
+    const Json about = json_in(tables.at(row, 0));
+    past.tables.push_back({Lineage::from(about), TableNotes::from(about["notes"])});
+  }
   const Result files = connection_.run(fmt::format("SELECT DISTINCT {} FROM {}", mark_columns, files_));
   for (int row = 0; row < files.rows(); ++row) past.marks.push_back(mark_in(files, row));
   return past;
@@ -167,7 +172,7 @@ std::string Catalog::saving(const Address& address, const StoredTable& stored, c
       "INSERT INTO {} VALUES ({}, {}, {}) ON CONFLICT (relation) DO UPDATE SET revision = EXCLUDED.revision, about = "
       "EXCLUDED.about;",
       tables_, relation, stored.revision,
-      literal(about_of(stored.table, stored.lineage.value_or(loaded.lineage)).dump()));
+      literal(about_of(stored.table, stored.lineage.value_or(loaded.lineage), loaded.notes).dump()));
   for (const Mark& mark : loaded.marks_dropped)
     sql += fmt::format("DELETE FROM {} WHERE (relation, bytes, hash, load_id) = ({}, {});", files_, relation,
                        values_of(mark.key));

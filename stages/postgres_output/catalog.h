@@ -18,14 +18,15 @@ namespace distributary::postgres {
 struct StoredTable {
   Table table = Table();
   std::optional<Lineage> lineage = {};  // Unset until we first load it.
-  int64_t revision = 0;                 // Goes up with each of our commits.
+  TableNotes notes = {};
+  int64_t revision = 0;  // Goes up with each of our commits.
   bool may_truncate = true;
   bool takes_copy = true;
   std::set<std::string> stamped_columns = {};  // Whose default is a call, such as a serial number or the time.
 };
 
 struct Past {
-  std::vector<Lineage> lineages;
+  std::vector<KnownTable> tables;
   std::vector<Mark> marks;
 };
 

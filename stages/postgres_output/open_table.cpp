@@ -1,6 +1,7 @@
 #include "stages/postgres_output/open_table.h"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -132,15 +133,31 @@ void OpenTable::clear() {
   if (exists_) connection_.run((stored_.may_truncate ? "TRUNCATE " : "DELETE FROM ") + sql_);
 }
 
-void OpenTable::activate(int64_t version, bool adopt_unversioned) {
+std::string OpenTable::version_of_row() const {
+  const std::string none = fmt::format("'{}'::bigint", no_version);
+  return stored_.table.find(version_column) != Table::absent
+             ? fmt::format("coalesce({}::bigint, {})", version_column, none)
+             : none;
+}
+
+RowCounts OpenTable::count_rows() const {
+  RowCounts counts;
+  if (!exists_) return counts;
+  const Result result = connection_.run(fmt::format("SELECT {}, count(*) FROM {} GROUP BY 1", version_of_row(), sql_));
+  for (int row = 0; row < result.rows(); ++row)
+    counts[std::stoll(std::string(result.at(row, 0)))] = std::stoull(std::string(result.at(row, 1)));
+  return counts;
+}
+
+void OpenTable::retire(const std::set<int64_t>& versions, int64_t adopting) {
   if (!exists_) return;
-  if (adopt_unversioned) {
-    add_own_column(version_column, Base::integer);
-    connection_.run(fmt::format("UPDATE {0} SET {1} = {2} WHERE {1} IS NULL", sql_, version_column, version));
+  if (!versions.empty()) {
+    connection_.run(fmt::format("DELETE FROM {} WHERE {} = ANY ('{{{}}}'::bigint[])", sql_, version_of_row(),
+                                fmt::join(versions, ",")));
   }
-  const bool has_versions = stored_.table.find(version_column) != Table::absent;
-  connection_.run("DELETE FROM " + sql_ +
-                  (has_versions ? fmt::format(" WHERE {0} < {1} OR {0} IS NULL", version_column, version) : ""));
+  if (adopting == no_version) return;
+  add_own_column(version_column, Base::integer);
+  connection_.run(fmt::format("UPDATE {0} SET {1} = {2} WHERE {1} IS NULL", sql_, version_column, adopting));
 }
 
 }  // namespace distributary::postgres

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,9 @@ class OpenTable {
   // Does nothing if it has the column.
   void add_own_column(const char* name, ColumnType::Base base);
   void clear();
-  void activate(int64_t version, bool adopt_unversioned);
+  // These two are as for a TableWriter.
+  [[nodiscard]] RowCounts count_rows() const;
+  void retire(const std::set<int64_t>& versions, int64_t adopting);
 
   // These two change the type of a column of `relation`, which is this table or a staged copy. Values that the new
   // type cannot hold move to `_unmapped_data`, so `relation` needs that column if it has any.
@@ -44,6 +47,7 @@ class OpenTable {
 
  private:
   void create(const Table& definition);
+  [[nodiscard]] std::string version_of_row() const;  // An SQL expression.
   void index_times(const Column& column);
 
   Connection& connection_;

@@ -45,7 +45,7 @@ class Store final : public TableStore {
     past_ = Catalog(*connection_, naming_.schema).open();
   }
   [[nodiscard]] bool is_open() const override { return connection_ != nullptr; }
-  std::vector<Lineage> survey() override { return past_.lineages; }
+  std::vector<KnownTable> survey() override { return past_.tables; }
   std::vector<Mark> take_marks() override { return std::exchange(past_.marks, {}); }
   [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return connections_; }
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return make_writer(url_, naming_); }
@@ -58,6 +58,9 @@ class Store final : public TableStore {
     return postgres::column_name(std::move(name));
   }
   [[nodiscard]] ColumnType nearest_type(const ColumnType& wanted) const override { return wanted; }
+
+  // A table that we make has no rule that a row could break.
+  [[nodiscard]] bool may_refuse(const Table& table) const override { return table.is_stored; }
 
   [[nodiscard]] TablePtr find(const std::string& stream) override {
     const std::lock_guard lock(mutex_);

@@ -43,6 +43,7 @@ class Writer final : public TableWriter {
       OpenTable open(connection_, addresses[at], std::move(found[at]));
       if (!table.may_use(addresses[at].table, open.stored().lineage)) continue;
       if (table.is_declared) open.stored().lineage = table.lineage;
+      table.notes = open.stored().notes;
       if (table.revision != open.stored().revision)
         table.marks = open.stored().revision == 0 ? Marks() : catalog_.marks_of(addresses[at]);
       table.revision = open.stored().revision;
@@ -58,11 +59,11 @@ class Writer final : public TableWriter {
     if (OpenTable* open = find(table)) open->define(definition);
   }
 
-  void apply(LoadedTable& table, std::shared_ptr<const Changes> shared_changes) override {
+  void apply(LoadedTable& table, const std::shared_ptr<const Changes>& /*changes*/,
+             std::span<const Change> rows) override {
     OpenTable* open = find(table);
     if (open == nullptr) return;
-    const Changes& changes = *shared_changes;
-    const Change* first = changes.list.data();
+    const Change* first = rows.data();
     const Table* latest = nullptr;
     uint64_t fingerprint = 0;
     const auto load_up_to = [&](const Change* end) {
@@ -70,20 +71,25 @@ class Writer final : public TableWriter {
       first = end;
       latest = nullptr;
     };
-    for (const Change& change : changes.list) {
+    for (const Change& change : rows) {
       if (change.action == Change::Action::skip) continue;
-      if (change.layout == nullptr) {
-        load_up_to(&change);
-        ++first;
-        open->activate(change.version(), change.action == Change::Action::adopt);
-      } else if (latest == nullptr || change.layout->fingerprint != fingerprint) {
+      if (latest == nullptr || change.layout->fingerprint != fingerprint) {
         const Table* own = change.layout->table.get();
         fingerprint = change.layout->fingerprint;
         if (latest != nullptr && !only_adds_columns(*latest, *own)) load_up_to(&change);
         latest = own;
       }
     }
-    load_up_to(changes.list.data() + changes.list.size());
+    load_up_to(rows.data() + rows.size());
+  }
+
+  RowCounts count_rows(LoadedTable& table) override {
+    const OpenTable* open = find(table);
+    return open != nullptr ? open->count_rows() : RowCounts();
+  }
+
+  void retire(LoadedTable& table, const std::set<int64_t>& versions, int64_t adopting) override {
+    if (OpenTable* open = find(table)) open->retire(versions, adopting);
   }
 
   uint64_t complete(LoadedTable& /*table*/) override { return std::exchange(superseded_, 0); }

@@ -72,7 +72,8 @@ class SingerOutput final : public Sink {
     writer_ = std::make_unique<StreamWriter>(path_);
   }
 
-  void advance(const Encoded& encoded, size_t position) override {
+  void advance(const Chunk& chunk, size_t position) override {
+    const Encoded& encoded = *chunk.encoded;
     writer_->lend(static_cast<const Lines&>(encoded).text.view().substr(written_, position - written_));
     written_ = position;
   }
@@ -83,12 +84,12 @@ class SingerOutput final : public Sink {
     writer_->lend("\n");
   }
 
-  void activate(const std::string& stream, const Json& message) override {
+  void activate(const std::string& /*source*/, const std::string& stream, const Json& message) override {
     writer_->write(message_line("ACTIVATE_VERSION", stream, message.dump()));
   }
 
   void write(const Chunk& chunk) override {
-    advance(*chunk.encoded, chunk.encoded->position());
+    advance(chunk, chunk.encoded->position());
     written_ = 0;
     writer_->flush();
   }

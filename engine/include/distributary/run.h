@@ -53,7 +53,9 @@ struct Summary {
   std::optional<uint64_t> total_input_bytes;
   std::vector<StreamCount> streams;  // In order of appearance. Filled in when the run ends.
   std::map<std::string, uint64_t> notices;
-  std::optional<std::string> state;  // The last value that OutputRequest::on_state was due.
+  std::map<std::string, std::map<std::string, uint64_t>> misfits;  // By table and column.
+  std::vector<std::string> left_out;  // Files and folders among the inputs that hold no data.
+  std::optional<std::string> state;   // The last value that OutputRequest::on_state was due.
 
   [[nodiscard]] uint64_t read() const { return written + filtered + rejected + superseded + already_loaded; }
 };

@@ -18,6 +18,8 @@ class Summary(TypedDict):
     records: Records
     streams: dict[str, int]
     notices: dict[str, int]
+    misfits: dict[str, dict[str, int]]
+    left_out: list[str]
     input_bytes: int
     seconds: float
     state: Any

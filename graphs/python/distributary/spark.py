@@ -36,9 +36,16 @@ class _Part(NamedTuple):
 class _Report(NamedTuple):
     precedents: _Precedents
     summary: bytes
+    trace: bytes
     warnings: list[Problem]
     failure: Error | None
     rejects: list[bytes]
+
+
+class _Commit(NamedTuple):
+    tables: bytes
+    rejects: bytes
+    warnings: list[Problem]
 
 
 @dataclass(frozen=True)
@@ -76,15 +83,22 @@ def replay(
         reports, parcels = _read(context, plan, parts, committers)
         for problem in dict.fromkeys(problem for report in reports for problem in report.warnings):
             warn(problem)
-        spread.keep_rejects([lines for report in reports for lines in report.rejects])
-        outcomes = context.runJob(parcels, partial(_commit, plan), range(committers))
-    unwritten = []
-    for outcome in outcomes:
-        if isinstance(outcome, Error):
-            raise outcome
-        unwritten += outcome
+        reject_file = spread.open_reject_file()
+        if reject_file:
+            reject_file.keep(b"".join(lines for report in reports for lines in report.rejects))
+        syncs = spread.follow_syncs([report.trace for report in reports])
+        outcomes = context.runJob(parcels, partial(_commit, plan, syncs), range(committers))
+
+    commits = [outcome for outcome in outcomes if isinstance(outcome, _Commit)]
+    for commit in commits:
+        if reject_file:
+            reject_file.keep(commit.rejects)
+        for problem in commit.warnings:
+            warn(problem)
+    if failure := next((outcome for outcome in outcomes if isinstance(outcome, Error)), None):
+        raise failure
     summaries = [report.summary for report in reports]
-    return summary_from(spread.add_up(summaries, unwritten, time.monotonic() - start, warn))
+    return summary_from(spread.add_up(summaries, [commit.tables for commit in commits], time.monotonic() - start, warn))
 
 
 def _cut(files: list[tuple[bytes, int]], cores: int) -> list[_Part]:
@@ -144,7 +158,7 @@ def _run(plan: _Plan, precedents: _Precedents, committers: int, part: _Part, sen
         if plan.probe is not None and not os.path.exists(plan.probe):
             cause = f"an executor does not see the driver's folder {os.fsdecode(os.path.dirname(plan.probe))}"
             remedy = "write to S3, or to a folder that every machine has mounted at that path"
-            return _Report({}, b"", [], ConfigurationError(Problem(cause, remedy)), [])
+            return _Report({}, b"", b"", [], ConfigurationError(Problem(cause, remedy)), [])
         return _Report(*plan.spread.run(*part, precedents, committers, send, task.cpus() if task else 1), [])
 
 
@@ -171,9 +185,9 @@ def _ship(plan: _Plan, precedents: _Precedents, committers: int, part: _Part) ->
             yield committer, waiting.read(size)
 
 
-def _commit(plan: _Plan, parcels: Iterable[bytes]) -> list[Any]:
+def _commit(plan: _Plan, syncs: bytes, parcels: Iterable[bytes]) -> list[_Commit | Error]:
     with _as_on_the_driver(plan):
         try:
-            return [plan.spread.commit(parcels)]
+            return [_Commit(*plan.spread.commit(parcels, syncs))]
         except Error as error:  # Spark would turn it into one of its own.
             return [error]
