@@ -14,7 +14,7 @@ namespace distributary {
 namespace {
 
 // Room for any integer or shortest float.
-using Digits = std::array<char, 32>;
+using Printed = std::array<char, 32>;
 
 std::string_view inside(const Cell& string) { return {string.text + 1, string.size - 2}; }
 bool is_number(Kind kind) { return kind == Kind::integer || kind == Kind::number; }
@@ -26,7 +26,7 @@ bool read(std::string_view text, Number& number) {
 }
 
 template <class Number>
-std::string_view print(Number number, Digits& digits) {
+std::string_view print(Number number, Printed& digits) {
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr};
 }
 
@@ -60,7 +60,7 @@ Fit to_float(const Cell& cell, Value& value) {
   Float number = 0;
   if (!read(text, number) || !std::isfinite(number)) return Fit::none;
   value.number = number;
-  Digits digits;
+  Printed digits;
   if (cell.kind == Kind::string) return print(number, digits) == text ? Fit::exact : Fit::none;
   if (text.size() <= std::numeric_limits<Float>::digits10 && std::isnormal(number)) return Fit::exact;
   // The shortest digits are what a reader gets back; for a large integer the default format would print others.
@@ -88,7 +88,7 @@ Fit to_integer(const Cell& cell, int32_t bits, Value& value) {
   } else if (cell.kind == Kind::number) {
     whole = read_whole(cell.json(), value.integer);
   } else if (cell.kind == Kind::string) {
-    Digits digits;
+    Printed digits;
     whole = read(inside(cell), value.integer) && print(value.integer, digits) == inside(cell);
   } else if (cell.kind == Kind::boolean) {
     return to_boolean(cell, value);
