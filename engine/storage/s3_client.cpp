@@ -95,6 +95,10 @@ std::string remedy_for(const HttpResponse& response) {
   return "check the AWS keys, their permissions for this bucket, and the region";
 }
 
+S3Request listing_request(const S3Address& prefix) {
+  return {.method = "GET", .location = "s3://" + prefix.bucket + '/', .query = {{"list-type", "2"}, {"prefix", prefix.key}}};
+}
+
 }  // namespace
 
 S3Address::S3Address(const std::string& location) {
@@ -139,8 +143,7 @@ Error s3_error(std::string_view action, const std::string& location, const HttpR
 
 std::vector<S3Object> list_s3(const std::string& prefix, S3Depth depth, std::string_view after) {
   const S3Address address(prefix);
-  S3Request request{"GET", "s3://" + address.bucket + '/'};
-  request.query = {{"list-type", "2"}, {"prefix", address.key}};
+  S3Request request = listing_request(address);
   if (depth == S3Depth::one_level) request.query["delimiter"] = "/";
   if (!after.empty()) request.query["start-after"] = address.key + std::string(after);
 
@@ -166,6 +169,10 @@ std::vector<S3Object> list_s3(const std::string& prefix, S3Depth depth, std::str
   }
   std::ranges::sort(objects, {}, &S3Object::location);
   return objects;
+}
+
+bool is_listing_forbidden(const std::string& prefix) {
+  return s3_error_code(send_to_s3(listing_request(S3Address(prefix)))) == "AccessDenied";
 }
 
 }  // namespace distributary

@@ -49,5 +49,6 @@ enum class S3Depth : uint8_t { one_level, all_levels };
 
 // What starts with `prefix`, and sorts after `prefix + after`, in order.
 [[nodiscard]] std::vector<S3Object> list_s3(const std::string& prefix, S3Depth depth, std::string_view after = {});
+[[nodiscard]] bool is_listing_forbidden(const std::string& prefix);
 
 }  // namespace distributary

@@ -1,107 +1,68 @@
 #include "stages/archive/input_paths.h"
 
+#include <fmt/format.h>
+#include <unistd.h>
+
 #include <algorithm>
-#include <filesystem>
-#include <map>
+#include <iterator>
 #include <set>
+#include <span>
+#include <tuple>
 
 #include "distributary/error.h"
 #include "engine/base/names.h"
 #include "engine/io/pipe_ends.h"
-#include "stages/archive/s3_inputs.h"
+#include "stages/archive/folder_walk.h"
+#include "stages/archive/local_tree.h"
+#include "stages/archive/s3_tree.h"
 
 namespace distributary {
 namespace {
 
-namespace fs = std::filesystem;
+std::string as_folder(const std::string& path) { return path.ends_with('/') ? path : path + '/'; }
 
-using LocalFiles = std::map<std::string, std::optional<struct stat>>;
-
-// A path that has none is taken for a file, and opening it will say what is wrong.
-std::optional<struct stat> status_of(const fs::path& path) {
-  struct stat status{};
-  return stat(path.empty() ? "." : path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
+FoundFiles walk_glob(FileTree& tree, const std::string& glob) {
+  const std::string folder(folder_in_path(fixed_start(glob)));
+  return walk_folder(tree, folder, glob.substr(folder.size()));
 }
 
-std::vector<fs::path> names_in(const fs::path& folder) {
-  std::vector<fs::path> names;
-  std::error_code failure;
-  for (fs::directory_iterator entry(folder.empty() ? "." : folder, failure);
-       !failure && entry != fs::directory_iterator(); entry.increment(failure)) {
-    names.push_back(entry->path().filename());
-  }
-  errno = failure.value();
-  if (failure) throw Error::io("list", folder.string());
-  return names;
+FoundFiles find_s3_inputs(const std::string& argument) {
+  if (std::optional<S3Object> object = find_named_object(argument)) return {{{argument, std::move(object)}}};
+  if (has_wildcard(argument)) return walk_glob(*make_s3_tree(std::string(fixed_start(argument))), argument);
+  const std::string folder = as_folder(without_final_slashes(argument));
+  return walk_folder(*make_s3_tree(folder), folder, "");
 }
 
-class Finder {
- public:
-  explicit Finder(const fs::path& pattern) : parts_(pattern.begin(), pattern.end()) {}
-
-  void add_matches(const fs::path& base, size_t part) {
-    if (part == parts_.size() || parts_[part].empty()) return add_all(base);
-    const std::string& pattern = parts_[part].native();
-    if (!has_wildcard(pattern)) {
-      std::error_code absent;
-      if (fs::exists(base / pattern, absent)) add_matches(base / pattern, part + 1);
-      return;
-    }
-    if (const std::optional<struct stat> status = status_of(base); !status || !S_ISDIR(status->st_mode)) return;
-    if (pattern == "**") add_matches(base, part + 1);
-    for (const fs::path& name : names_in(base)) {
-      if (is_hidden(name) && !is_hidden(pattern)) continue;
-      if (pattern != "**") {
-        if (matches_glob(pattern, name.native())) add_matches(base / name, part + 1);
-      } else if (!fs::is_symlink(base / name)) {
-        add_matches(base / name, part);
-      }
-    }
-  }
-
-  void add_all(const fs::path& path) {
-    if (const std::optional<struct stat> status = status_of(path); !status || !S_ISDIR(status->st_mode)) {
-      files_.emplace(path, status);
-    } else if (folders_.insert(fs::canonical(path.empty() ? "." : path)).second) {  // A link may lead back up.
-      std::vector<fs::path> names = names_in(path);
-      std::ranges::sort(names);
-      for (const fs::path& name : names) {
-        if (!is_hidden(name)) add_all(path / name);
-      }
-    }
-  }
-
-  [[nodiscard]] LocalFiles take_files() { return std::move(files_); }
-
- private:
-  std::vector<fs::path> parts_;
-  LocalFiles files_;
-  std::set<fs::path> folders_;
-};
-
-LocalFiles find_local_inputs(const std::string& argument) {
-  if (argument == "-") return {{argument, std::nullopt}};
-  std::error_code failure;
-  Finder finder(argument);
-  if (fs::exists(fs::status(argument, failure))) {
-    finder.add_all(argument);
-  } else if (argument.find("://") != std::string::npos) {
+FoundFiles find_local_inputs(const std::string& argument) {
+  if (argument == "-") return {{{argument}}};
+  const std::unique_ptr<FileTree> tree = make_local_tree();
+  FileTree::Entry entry = tree->look_up(argument);
+  if (entry.file && entry.is_reachable) return {{std::move(*entry.file)}};
+  if (entry.is_folder) return walk_folder(*tree, as_folder(argument), "");
+  if (argument.find("://") != std::string::npos) {
     throw Error::data(
         {"cannot read a URL as input, unless it starts with s3://", "copy the files to this machine, or pipe them in"});
-  } else if (has_wildcard(argument)) {
-    finder.add_matches({}, 0);
-  } else {
-    errno = failure.value();
-    throw Error::io("open", argument);
   }
-  return finder.take_files();
+  if (has_wildcard(argument)) return walk_glob(*tree, argument);
+  std::ignore = access(argument.c_str(), F_OK);  // Sets errno.
+  throw Error::io("open", argument);
+}
+
+Error no_input_files(const std::string& argument, std::span<const std::string> left_out) {
+  const std::string cause = "no input files in " + argument;
+  if (left_out.empty()) return Error::data({cause, "check the path; hidden files are only read when named"});
+  const size_t shown = std::min(left_out.size(), size_t{3});
+  return Error::data({fmt::format("{}, only markers, checksums or unfinished files: {}{}", cause,
+                                  fmt::join(left_out.first(shown), ", "), shown < left_out.size() ? ", …" : ""),
+                      "run again once their writer has finished, or name a file to read it as it is"});
 }
 
 }  // namespace
 
-std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items) {
+std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items, std::vector<std::string>* left_out) {
   if (items.empty()) throw Error::configuration({"the list of inputs is empty", "name a file, or `-` for stdin"});
   std::vector<InputFile> files;
+  std::set<std::string> not_read;
   for (const InputItem& item : items) {
     if (const auto* memory = std::get_if<Memory>(&item)) {
       files.push_back({.path = memory->name, .in_memory = memory->bytes});
@@ -112,15 +73,14 @@ std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items) {
       continue;
     }
     const auto& argument = std::get<std::string>(item);
-    const size_t before = files.size();
-    if (is_in_s3(argument)) {
-      for (const S3Object& object : find_s3_inputs(argument)) files.push_back({object.location, object});
-    } else {
-      for (const auto& [path, status] : find_local_inputs(argument)) files.push_back({.path = path, .status = status});
-    }
-    if (files.size() == before) {
-      throw Error::data({"no input files in " + argument, "check the path; hidden files are only read when named"});
-    }
+    FoundFiles found = is_in_s3(argument) ? find_s3_inputs(argument) : find_local_inputs(argument);
+    if (found.files.empty() && !found.writer_has_finished) throw no_input_files(argument, found.left_out);
+    std::ranges::move(found.files, std::back_inserter(files));
+    not_read.insert(found.left_out.begin(), found.left_out.end());
+  }
+  if (left_out != nullptr) {
+    for (const InputFile& file : files) not_read.erase(file.path);  // Another argument has named it.
+    left_out->insert(left_out->end(), not_read.begin(), not_read.end());
   }
   return files;
 }
