@@ -30,8 +30,10 @@ bool can_be_read_in_ranges(const File& file, const struct stat& status, bool is_
 class Archive final : public Source {
  public:
   // `claims` is null for files that are claimed already.
-  Archive(std::vector<InputFile> files, InputFormat format, size_t chunk_bytes, FileClaims* claims, bool checks_first)
+  Archive(std::vector<InputFile> files, InputFormat format, size_t chunk_bytes, FileClaims* claims, bool checks_first,
+ std::vector<std::string> left_out = {})
       : files_(std::move(files)),
+ left_out_(std::move(left_out)),
         format_(format),
         chunk_bytes_(chunk_bytes),
         claims_(claims),
@@ -64,6 +66,8 @@ class Archive final : public Source {
     }
     return total;
   }
+
+  [[nodiscard]] std::vector<std::string> left_out() const override { return left_out_; }
 
   [[nodiscard]] std::unique_ptr<Source> open_batch(const std::vector<std::string>& paths) const override {
     std::vector<InputFile> files;
@@ -102,6 +106,7 @@ class Archive final : public Source {
   }
 
   std::vector<InputFile> files_;
+  std::vector<std::string> left_out_;
   InputFormat format_;
   size_t chunk_bytes_;
   FileClaims* claims_;
@@ -119,7 +124,9 @@ std::unique_ptr<Source> reopen_archive(const InputFile& file, InputFormat format
 
 std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format, size_t chunk_bytes,
                                      FileClaims& claims, bool checks_first) {
-  return std::make_unique<Archive>(expand_inputs(items), format, chunk_bytes, &claims, checks_first);
+  std::vector<std::string> left_out;
+  std::vector<InputFile> files = expand_inputs(items, &left_out);
+  return std::make_unique<Archive>(std::move(files), format, chunk_bytes, &claims, checks_first, std::move(left_out));
 }
 
 }  // namespace distributary
