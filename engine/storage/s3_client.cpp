@@ -96,7 +96,9 @@ std::string remedy_for(const HttpResponse& response) {
 }
 
 S3Request listing_request(const S3Address& prefix) {
-  return {.method = "GET", .location = "s3://" + prefix.bucket + '/', .query = {{"list-type", "2"}, {"prefix", prefix.key}}};
+  return {.method = "GET",
+          .location = "s3://" + prefix.bucket + '/',
+          .query = {{"list-type", "2"}, {"prefix", prefix.key}}};
 }
 
 }  // namespace

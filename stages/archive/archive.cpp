@@ -31,9 +31,9 @@ class Archive final : public Source {
  public:
   // `claims` is null for files that are claimed already.
   Archive(std::vector<InputFile> files, InputFormat format, size_t chunk_bytes, FileClaims* claims, bool checks_first,
- std::vector<std::string> left_out = {})
+          std::vector<std::string> left_out = {})
       : files_(std::move(files)),
- left_out_(std::move(left_out)),
+        left_out_(std::move(left_out)),
         format_(format),
         chunk_bytes_(chunk_bytes),
         claims_(claims),

@@ -41,9 +41,9 @@ class FolderWalk {
     std::vector<std::string_view> paths;
     paths.reserve(files_.size());
     for (const InputFile& file : files_) paths.emplace_back(file.path);
-    FoundFiles found{.left_out = {left_out_.begin(), left_out_.end()},
-                     .writer_has_finished =
-                         shown_.contains(WriterState::finished) && !shown_.contains(WriterState::unfinished)};
+    FoundFiles found{
+        .left_out = {left_out_.begin(), left_out_.end()},
+        .writer_has_finished = shown_.contains(WriterState::finished) && !shown_.contains(WriterState::unfinished)};
     found.files.reserve(files_.size());
     for (const size_t index : reading_order(paths, [&](const std::string& path) { return tree_.has_file(path); }))
       found.files.push_back(std::move(files_[index]));

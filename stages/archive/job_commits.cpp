@@ -75,7 +75,8 @@ void DatabricksMarkers::read_commit(const std::string& marker) {
 bool DatabricksMarkers::disown(const std::string& name, std::string_view pattern) const {
   const std::string_view job = job_id_in(name);
   if (job.empty()) return removed_.contains(name);
-  const bool is_asked_for = pattern.find(job) != std::string_view::npos && pattern.find("tid") != std::string_view::npos;
+  const bool is_asked_for =
+      pattern.find(job) != std::string_view::npos && pattern.find("tid") != std::string_view::npos;
   if (removed_.contains(name) && !is_asked_for) return true;
   if (damaged_.contains(job)) {
     throw Error::data({"this commit marker has no list of added files, so it is unknown whether " + name + " counts",

@@ -31,7 +31,7 @@ bool has_extension_among(std::string_view path, std::initializer_list<std::strin
 
 std::string_view without_compression(std::string_view path) {
   return has_extension_among(path, {".gz", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".zip"}) ? without_extension(path)
-                                                                                           : path;
+                                                                                            : path;
 }
 
 bool is_named_as_log(std::string_view path) {

@@ -55,7 +55,9 @@ class SdkTap:
         self.folder, self.service, self.started_at = folder, BoardsService(), 1_748_736_000
         words = [ROOT / "build/venv/sdk/bin/python", Path(__file__).with_name("sdk_tap.py")]
         environment = os.environ | {"NO_PROXY": "127.0.0.1"}
-        self.process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, text=True)
+        self.process = subprocess.Popen(
+            words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, text=True
+        )
 
     def sync(self, edition, state=None, failing_request=None, **counts):
         """Each is an hour after the last."""

@@ -41,7 +41,9 @@ refused() {
 def read_stories():
     """By `FILE: TITLE`."""
     files = sorted(ROOT.glob("tests/stories/*.yaml"))
-    return {f"{file.stem}: {title}": story for file in files for title, story in yaml.safe_load(file.read_text()).items()}
+    return {
+        f"{file.stem}: {title}": story for file in files for title, story in yaml.safe_load(file.read_text()).items()
+    }
 
 
 def why_only_for_delta(story):

@@ -59,7 +59,14 @@ SIDE_FILES = [
     *["_started", "manifest-files.json", "manifest-files.checksum", "manifest-summary.json", "manifest-summary.md5"],
     *["a.schema.json", "b.json.tmp", "b.json.part", "b.json.partial", "b.json._COPYING_", ".a.json.crc"],
 ]
-SIDE_FOLDERS = ["_temporary/", "day=1/_temporary/", "__magic_job-1/", "_spark_metadata/", "_delta_log/", "_distributary/"]
+SIDE_FOLDERS = [
+    "_temporary/",
+    "day=1/_temporary/",
+    "__magic_job-1/",
+    "_spark_metadata/",
+    "_delta_log/",
+    "_distributary/",
+]
 DATA = ["_a/x.json", "_events.json", "_success.json", "a.json", "day=1/a.json", "manifest.json", "x.tmp/schema.json"]
 
 
@@ -201,7 +208,9 @@ ORDERS = {
 
 
 def test_files_come_in_their_writers_order(folder):
-    expected = [f"{kind}/{name}" for kind in sorted(ORDERS, key=lambda kind: kind + "/") for name in ORDERS[kind].split()]
+    expected = [
+        f"{kind}/{name}" for kind in sorted(ORDERS, key=lambda kind: kind + "/") for name in ORDERS[kind].split()
+    ]
     folder.fill(random.Random(1).sample(expected, len(expected)))
     assert folder.read() == folder.read("/**/*") == expected
     assert folder.read("/no extension/events.*") == ["no extension/events.2", "no extension/events.1"]
