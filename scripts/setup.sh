@@ -3,7 +3,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 read -rd '' -a build_packages <"$root/scripts/build-packages.txt" || true
-test_packages=(libgtest-dev postgresql python3-dev dpkg-dev file git)
+test_packages=(libgtest-dev postgresql pgbouncer python3-dev dpkg-dev file git)
 
 # install_packages NAME...: installs those that are missing, with apt.
 install_packages() {

@@ -21,12 +21,15 @@ struct Libpq {
   decltype(&PQgetlength) getlength = library["PQgetlength"];
   decltype(&PQgetvalue) getvalue = library["PQgetvalue"];
   decltype(&PQntuples) ntuples = library["PQntuples"];
+  decltype(&PQparameterStatus) parameter_status = library["PQparameterStatus"];
   decltype(&PQputCopyData) put_copy_data = library["PQputCopyData"];
   decltype(&PQputCopyEnd) put_copy_end = library["PQputCopyEnd"];
   decltype(&PQresultErrorField) result_error_field = library["PQresultErrorField"];
   decltype(&PQresultStatus) result_status = library["PQresultStatus"];
   decltype(&PQsetNoticeProcessor) set_notice_processor = library["PQsetNoticeProcessor"];
+  decltype(&PQsocket) socket = library["PQsocket"];
   decltype(&PQstatus) status = library["PQstatus"];
+  decltype(&PQtransactionStatus) transaction_status = library["PQtransactionStatus"];
 };
 
 // Throws if it is not installed.

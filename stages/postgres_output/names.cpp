@@ -21,11 +21,12 @@ std::string Address::sql() const { return identifier(schema) + '.' + identifier(
 
 Address Naming::address_of(const std::string& stream) const {
   const size_t dash = schema_from_name ? stream.find('-') : std::string::npos;
-  if (dash == std::string::npos || dash == 0 || dash + 1 == stream.size()) return {schema, own_table_name(stream)};
+  if (dash == std::string::npos || dash == 0 || dash + 1 == stream.size())
+    return {fit(schema), fit(own_table_name(stream))};
   // A name may come from a record, which must not reach the server's own schemas.
   const std::string own_schema = table_name(stream.substr(0, dash));
   const bool is_system = own_schema.starts_with("pg_") || own_schema == "information_schema";
-  return {is_system ? table_name('_' + own_schema) : own_schema, own_table_name(stream.substr(dash + 1))};
+  return {fit(is_system ? table_name('_' + own_schema) : own_schema), fit(own_table_name(stream.substr(dash + 1)))};
 }
 
 std::string column_name(std::string name) {

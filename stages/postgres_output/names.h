@@ -1,6 +1,7 @@
 // How streams and members become PostgreSQL's names.
 #pragma once
 
+#include <functional>
 #include <string>
 
 namespace distributary::postgres {
@@ -19,6 +20,8 @@ struct Address {
 struct Naming {
   std::string schema;
   bool schema_from_name;
+  // Spells a name as the database's encoding can hold it.
+  std::function<std::string(std::string)> fit = std::identity();
 
   [[nodiscard]] Address address_of(const std::string& stream) const;
 };

@@ -35,9 +35,10 @@ std::optional<std::string> ask(Connection& connection, const std::string& type, 
         connection.run_with(fmt::format("SELECT $1::{0} WHERE $1::{0}::text = $1::text", type), oid, text);
     return result.rows() == 0 ? std::nullopt : std::optional(std::string(result.at(0, 0)));
   } catch (const ServerError& error) {
-    // Bad data, a domain's constraint, a syntax of the type's own, or a type that has no binary form.
+    // Bad data, a domain's constraint, a syntax of the type's own, a type that has no binary form, or an
+    // escape that the database cannot convert.
     if (error.state.starts_with("22") || error.state.starts_with("23") || error.state.starts_with("42") ||
-        error.state == "XX000")
+        error.state == "0A000" || error.state == "XX000")
       return std::nullopt;
     throw;
   }

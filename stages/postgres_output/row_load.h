@@ -1,49 +1,59 @@
 // Loads rows whose columns have the same types: straight into the table where that is right, and otherwise by way of a
-// temporary table in which the last row of each key wins.
+// temporary table. If the server refuses any, the others are stored as if all had been loaded one by one.
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "engine/table/changes.h"
+#include "engine/table/store.h"
 #include "stages/postgres_output/open_table.h"
+#include "stages/postgres_output/staged_rows.h"
 
 namespace distributary::postgres {
 
 class RowLoad {
  public:
-  // `definition` is the latest of the rows' tables; the others lack only its last columns.
-  RowLoad(OpenTable& target, const Table& definition, std::span<const Change> rows);
-
-  // Returns how many rows were superseded. `has_met_key` remembers that this table's keys have recurred before.
-  uint64_t run(bool& has_met_key);
-
- private:
-  // The rows that leave the same columns to the table.
-  struct Group {
-    std::vector<std::string> columns;
-    std::vector<const Change*> rows;
+  // What is remembered of a table from one load to the next.
+  struct Habits {
+    bool has_met_key = false;  // Its keys have recurred.
+    bool has_warned_of_identity = false;
   };
 
-  [[nodiscard]] bool copy_unless_key_recurs();
-  void copy(const std::string& relation, const Group& group, std::optional<int> tag) const;
-  uint64_t merge();
-  void stage();
-  [[nodiscard]] std::string storing(size_t group) const;
-  [[nodiscard]] std::string assignments(const Group& group, std::string_view source) const;
+  struct Outcome {
+    uint64_t superseded = 0;
+    std::vector<Refusal> refusals = {};  // In input order.
+    std::vector<Change> held_deletions = {};
+  };
+
+  struct Manner {
+    bool goes_on_after_refusals;
+    std::function<bool(const Change&)> may_hold;  // See HeldDeletions.
+  };
+
+  // `definition` is the latest of the rows' tables; the others lack only its last columns.
+  RowLoad(OpenTable& target, const Table& definition, std::span<const Change> rows, Manner manner)
+      : target_(target),
+        connection_(target.connection()),
+        definition_(definition),
+        rows_(rows),
+        manner_(std::move(manner)) {}
+
+  [[nodiscard]] Outcome run(Habits& habits);
+
+ private:
+  [[nodiscard]] bool may_copy(const RowGroups& groups, const Habits& habits) const;
+  [[nodiscard]] Outcome sift(StagedRows& staged);
+  void warn_of_identity(const std::string& column) const;
 
   OpenTable& target_;
   Connection& connection_;
   const Table& definition_;
   std::span<const Change> rows_;
-  std::vector<std::string> key_;
-  bool key_is_enforced_;
-  bool has_deletions_ = false;
-  std::vector<Group> groups_;
-  std::vector<uint32_t> retyped_;  // Columns that another load has made since, with another type.
+  Manner manner_;
 };
 
 }  // namespace distributary::postgres

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "engine/table/store.h"
+#include "stages/postgres_output/connection.h"
 #include "stages/postgres_output/names.h"
 
 namespace distributary::postgres {
 
-[[nodiscard]] std::unique_ptr<TableWriter> make_writer(const std::string& url, const Naming& naming);
+[[nodiscard]] std::unique_ptr<TableWriter> make_writer(std::shared_ptr<Server> server, const TableStore& store,
+                                                       const Naming& naming);
 
 }  // namespace distributary::postgres

@@ -18,7 +18,9 @@ class Database(Destination):
         self.output = {"type": "postgres", "url": self.url}
 
     def query(self, statement, *values, **options):
-        with psycopg.connect(self.url, autocommit=True, options="-c TimeZone=UTC", **options) as connection:
+        with psycopg.connect(
+            self.url, autocommit=True, options="-c TimeZone=UTC", client_encoding="UTF8", **options
+        ) as connection:
             cursor = connection.execute(statement, values or None)
             return cursor.fetchall() if cursor.description is not None else None
 
@@ -43,6 +45,11 @@ class Database(Destination):
 
     def count(self, table):
         return self.query(sql.SQL("SELECT count(*) FROM {}").format(sql.Identifier(table)))[0][0]
+
+    def sessions(self, condition="true"):
+        """The process ids of the program's sessions."""
+        ours = "application_name = 'distributary' AND datname = current_database()"
+        return [pid for (pid,) in self.query(f"SELECT pid FROM pg_stat_activity WHERE {ours} AND {condition}")]
 
     def forget(self):
         self.query("DROP SCHEMA public CASCADE")

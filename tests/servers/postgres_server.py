@@ -28,6 +28,10 @@ class PostgresServer:
     def url(self, database: str = "postgres", user: str = "loader") -> str:
         return f"postgresql://{user}@/{database}?host={self.folder}"
 
+    @property
+    def socket(self) -> Path:
+        return self.folder / ".s.PGSQL.5432"
+
     def start(self) -> None:
         self._run("pg_ctl", "start", "-l", "log", "-o", " ".join(f"-c {setting}" for setting in self.settings))
 
