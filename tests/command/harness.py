@@ -21,7 +21,7 @@ def command(pipeline, *arguments, verb="run"):
 def execute(words, stdin=b"", status=0, **options):
     done = subprocess.run(words, input=stdin, capture_output=True, timeout=120, **options)
     done.stderr = done.stderr.decode()
-    assert done.returncode == status, done.stderr
+    assert status in (None, done.returncode), done.stderr
     return done
 
 
