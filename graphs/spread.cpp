@@ -78,11 +78,12 @@ std::string Spread::text() const {
 
 Job Spread::job() const { return build_job(settings_, output_, {}, start_); }
 
-std::vector<std::pair<std::string, uint64_t>> Spread::list(const std::vector<std::string>& inputs) const {
+std::vector<std::pair<std::string, uint64_t>> Spread::list(const std::vector<std::string>& inputs,
+                                                           std::vector<std::string>& left_out) const {
   FileClaims claims;
   if (const std::optional<std::string> rejects = reject_file()) claims.will_write(*rejects, "the reject file");
   std::vector<std::pair<std::string, uint64_t>> files;
-  for (const InputFile& file : expand_inputs({inputs.begin(), inputs.end()})) {
+  for (const InputFile& file : expand_inputs({inputs.begin(), inputs.end()}, &left_out)) {
     if (!file.in_s3 && (!file.status || !S_ISREG(file.status->st_mode)))
       throw Error::configuration({"several machines cannot read a pipe", "save it to a file", file.path});
     files.emplace_back(file.path, file.in_s3 ? file.in_s3->size : static_cast<uint64_t>(file.status->st_size));
@@ -127,8 +128,9 @@ PartReport Spread::run(const Part& part, const Precedents& precedents, const Shi
   const Precedents earlier(precedents.begin(), precedents.lower_bound({part.number, 0, 0}));
   FileClaims claims;
   try {
-    std::unique_ptr<Source> files =
-        open_archive({part.files.begin(), part.files.end()}, own.format, controls.chunk_bytes, claims);
+    std::vector<InputItem> items(part.files.begin(), part.files.end());
+    if (items.empty()) items.emplace_back(Memory());  // A job may have written nothing but its marker.
+    std::unique_ptr<Source> files = open_archive(items, own.format, controls.chunk_bytes, claims);
     replay(own, after_precedents(earlier, std::move(files)), claims, controls, report.summary);
   } catch (const Error& error) {
     report.failure = error;

@@ -53,7 +53,8 @@ class Spread {
 
   // For the driver.
   // Each file with its stored size.
-  [[nodiscard]] std::vector<std::pair<std::string, uint64_t>> list(const std::vector<std::string>& inputs) const;
+  [[nodiscard]] std::vector<std::pair<std::string, uint64_t>> list(const std::vector<std::string>& inputs,
+                                                                   std::vector<std::string>& left_out) const;
   // The output's folder, unless it is in S3 or a database.
   [[nodiscard]] std::optional<std::string> local_folder() const;
   [[nodiscard]] std::optional<std::string> reject_file() const { return job().reject_file; }

@@ -60,7 +60,9 @@ void VersionKeeper::act_on(const Change& change) {
   const std::optional<WaitingVersion>& waiting = versions_->waiting;
   const bool is_waiting = waiting && waiting->version == change.version;
   const bool adopts = change.adopts || (is_waiting && waiting->adopts);
-  if (change.action == Change::Action::mention && rows_of(counts, change.version, is_waiting && adopts) == 0) {
+  // The SDK closes no sync, so there it is a child stream's, cut off from its SCHEMA.
+  if (change.action == Change::Action::mention &&
+      (rows_of(counts, change.version, is_waiting && adopts) == 0 || (is_waiting && may_be_from_sdk(change.version)))) {
     if (versions_->active != change.version) announce(change);
   } else if (table_.sync.has_refused || (is_waiting && waiting->has_lost && table_.sync.version != change.version)) {
     ++withheld;

@@ -55,12 +55,15 @@ Spread plan_spread(const Pipeline& pipeline, const std::optional<nb::bytes>& pat
   return without_gil([&] { return Spread(pipeline, output); });
 }
 
-nb::list list_files(const Spread& spread, const std::vector<nb::bytes>& inputs) {
+nb::tuple list_files(const Spread& spread, const std::vector<nb::bytes>& inputs) {
   const std::vector<std::string> paths = strings_from(inputs);
   nb::list files;
-  for (const auto& [path, size] : without_gil([&] { return spread.list(paths); }))
+  std::vector<std::string> left_out;
+  for (const auto& [path, size] : without_gil([&] { return spread.list(paths, left_out); }))
     files.append(nb::make_tuple(to_bytes(path), size));
-  return files;
+  nb::list others;
+  for (const std::string& path : left_out) others.append(to_bytes(path));
+  return nb::make_tuple(files, others);
 }
 
 nb::dict condense(const Spread& spread, const nb::dict& given) {
@@ -115,9 +118,10 @@ std::unique_ptr<RejectFile> open_reject_file(const Spread& spread) {
   return path ? std::make_unique<RejectFile>(*path) : nullptr;
 }
 
-nb::bytes add_up(const std::vector<nb::bytes>& parts, const std::vector<nb::bytes>& commits, double seconds,
-                 const nb::callable& warn) {
+nb::bytes add_up(const std::vector<nb::bytes>& parts, const std::vector<nb::bytes>& commits,
+                 const std::vector<nb::bytes>& left_out, double seconds, const nb::callable& warn) {
   Summary whole;
+  whole.left_out = strings_from(left_out);
   for (const nb::bytes& part : parts) add_part(whole, summary_from_wire(parse_wire(from_bytes(part))));
   LoadReport report;
   for (const nb::bytes& commit : commits) report.merge(report_from_wire(parse_wire(from_bytes(commit))));

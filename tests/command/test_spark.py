@@ -9,6 +9,7 @@ from pathlib import Path
 
 import distributary
 import pytest
+from destination import activate
 from doc_examples import copy_example_data, examples
 from drifting_archive import write_drifting_archive
 from drifting_events import random_events
@@ -78,7 +79,8 @@ def counts(summary):
     """How many count as superseded depends on where commits fall."""
     records = dict(summary["records"])
     records["written"] += records.pop("superseded")
-    return records, list(summary["streams"]), summary["notices"], summary["input_bytes"], summary["state"]
+    alike = ("notices", "misfits", "left_out", "input_bytes", "state")
+    return records, list(summary["streams"]), *(summary[name] for name in alike)
 
 
 def assert_as_on_one_machine(cluster, out, pipeline, *loads, code=REPLAY, **options):
@@ -100,7 +102,11 @@ def write_files(*texts):
 
 
 def drifting_pipeline(out, rejects=True):
-    return {"stages": [SPLIT], "output": out.output, "errors": {"reject_file": "bad.jsonl" if rejects else None}}
+    return {
+        "stages": [SPLIT],
+        "output": out.output | {"activate": "at_end"},
+        "errors": {"reject_file": "bad.jsonl" if rejects else None},
+    }
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DISTRIBUTARY_SPARK_SEEDS", 3))))
@@ -223,3 +229,31 @@ with contextlib.redirect_stdout(io.StringIO()) as out:
 result = out.getvalue()
 """
     assert cluster.execute(code, example=example) == {"result": printed}
+
+
+def test_a_version_waits_across_parts_and_runs_until_its_sync_has_finished(cluster, lake):
+    def part(version, ids):
+        return lines(*(record(id=n) | {"version": version} for n in ids))
+
+    pipeline = {"output": lake.output}
+    write_files(lines(schema(), activate(1)), part(1, range(10)))
+    cluster.replay(pipeline, "archive")
+    shutil.rmtree("archive")
+    # The repeat at the start of a part follows a SCHEMA that is no precedent.
+    write_files(lines(schema(), activate(2)) + part(2, [0]) + lines(schema()), lines(activate(2)) + part(2, [1]))
+    assert "output.activate: at_end" in str(cluster.failure(pipeline, "archive"))
+    assert lake.count("s") == 10
+    Path("end").write_bytes(lines({"type": "STATE", "value": {}}))
+    cluster.replay(pipeline, "end")
+    assert lake.ids("s") == [0, 1]
+
+
+def test_replace_asks_about_a_vanished_tenant_and_markers_are_left_out(cluster, lake):
+    pipeline = {"stages": [SPLIT], "output": lake.output | {"mode": "replace"}}
+    write_files(lines(schema(), record(id=1, tenant="a")), lines(record(id=2, tenant="b")))
+    cluster.replay(pipeline, "archive")
+    Path("archive/1.singer").rename("archive/_SUCCESS")
+    assert "absent_tables" in str(cluster.failure(pipeline, "archive"))
+    pipeline["output"]["absent_tables"] = "empty"
+    assert cluster.replay(pipeline, "archive")["left_out"] == ["archive/_SUCCESS"]
+    assert (lake.ids("a_s"), lake.ids("b_s")) == ([1], [])

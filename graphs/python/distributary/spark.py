@@ -71,7 +71,8 @@ def replay(
     context = spark.sparkContext
     spread = _native.Spread.plan(native_pipeline(pipeline), None if output is None else native_path(output), reload)
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    parts = _cut(spread.files([native_path(path) for path in paths]), context.defaultParallelism)
+    files, left_out = spread.files([native_path(path) for path in paths])
+    parts = _cut(files, context.defaultParallelism)
     committers = context.defaultParallelism
     with ExitStack() as stack:
         probe = None
@@ -98,7 +99,9 @@ def replay(
     if failure := next((outcome for outcome in outcomes if isinstance(outcome, Error)), None):
         raise failure
     summaries = [report.summary for report in reports]
-    return summary_from(spread.add_up(summaries, [commit.tables for commit in commits], time.monotonic() - start, warn))
+    return summary_from(
+        spread.add_up(summaries, [commit.tables for commit in commits], left_out, time.monotonic() - start, warn)
+    )
 
 
 def _cut(files: list[tuple[bytes, int]], cores: int) -> list[_Part]:
@@ -109,7 +112,7 @@ def _cut(files: list[tuple[bytes, int]], cores: int) -> list[_Part]:
     for path, size in files:
         slots.append(((before + size // 2) // share, path))
         before += size
-    groups = [[path for _, path in group] for _, group in groupby(slots, lambda slot: slot[0])]
+    groups = [[path for _, path in group] for _, group in groupby(slots, lambda slot: slot[0])] or [[]]
     return [_Part(number, number == len(groups) - 1, group) for number, group in enumerate(groups)]
 
 
