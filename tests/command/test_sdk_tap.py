@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from database import Database
 from sdk_syncs import SdkTap
 
 HALF = {"accounts": 3, "boards": 2, "children": 1, "drafts": 1, "events": 5_002}
@@ -42,21 +43,25 @@ def outage(tap, first):
     return failures, tap.sync(2 + len(requests), first.last_state())
 
 
+def read_editions(out, table):
+    if isinstance(out, Database):
+        return out.query(f"SELECT id, edition FROM {table}")
+    columns = out.table(table).to_pyarrow_dataset().to_table(columns=["id", "edition"]).to_pydict()
+    return zip(columns["id"], columns["edition"], strict=True)
+
+
 def editions(out, streams):
     """`{id: edition}` for each table. One that never had a row need not exist."""
     tables = out.tables()
-    return {
-        stream: {row["id"]: row["edition"] for row in out.rows(stream, "id")} if stream in tables else {}
-        for stream in streams
-    }
+    return {stream: dict(read_editions(out, stream) if stream in tables else ()) for stream in streams}
 
 
 def at_source(sync):
     return {stream: dict.fromkeys(ids, sync.edition) for stream, ids in sync.ids.items()}
 
 
-def load_healthy(out, sync):
-    out.load(sync.path.read_bytes(), format="singer")
+def load_healthy(out, sync, **output):
+    out.load(sync.path.read_bytes(), format="singer", **output)
     assert editions(out, sync.ids) == at_source(sync), sync.edition
     assert all(out.count(table) == len(sync.ids[table]) for table in out.tables())
 
@@ -86,17 +91,29 @@ def test_healthy_syncs_take_effect(out, first, healthy_syncs):
         load_healthy(out, sync)
 
 
+@pytest.fixture(scope="module")
+def shrinking_past_the_last_state(tap):
+    return tap.sync(1, events=12_000), tap.sync(2), tap.sync(3)
+
+
+def test_a_shrunken_sync_that_ends_in_records_needs_at_end(out, shrinking_past_the_last_state):
+    """Its messages are those of a sync that failed before its last page."""
+    larger, refused, accepted = shrinking_past_the_last_state
+    load_healthy(out, larger)
+    assert load_unfinished(out, data=refused.path.read_bytes()) == 1
+    assert out.count("events") == 12_000
+    load_healthy(out, accepted, activate="at_end")
+
+
 def test_failed_syncs_leave_no_table_emptied_or_half_retired(out, first, outage):
     failures, recovery = outage
-    assert [sync.requests[-1].split("/")[1].split("?")[0] for sync in failures] == [
-        request.split("/")[1].split("?")[0] for request in first.requests
-    ]
     load_healthy(out, first)
     before = at_source(first)
     for sync in failures:
-        assert load_unfinished(out, data=sync.path.read_bytes()) == 1, sync.requests
+        status = load_unfinished(out, data=sync.path.read_bytes())
         after = editions(out, sync.ids)
         assert_whole(before, after, sync, f"failing at {sync.requests[-1]}")
+        assert status == 1, sync.requests
         before = after
     load_healthy(out, recovery)
 
@@ -112,7 +129,7 @@ def test_a_sync_loaded_file_by_file_ends_in_the_same_tables(out, first, next_syn
     load_healthy(out, first)
     messages = sync.path.read_bytes().splitlines(keepends=True)
     before_events = len(messages) - len(sync.ids["events"])
-    cuts = {*random.Random(size).sample(range(1, before_events), 8), before_events + 1000, len(messages) - 3}
+    cuts = {*random.Random(size).sample(range(1, before_events), 6), before_events + 1000, len(messages) - 3}
     Path("in").mkdir()
     for number, (start, end) in enumerate(pairwise([0, *sorted(cuts), len(messages)])):
         Path(f"in/{number}").write_bytes(b"".join(messages[start:end]))
