@@ -18,8 +18,8 @@ std::string quoted(std::string_view text, char quote, std::string_view doubled) 
   return sql += quote;
 }
 
-// Casts are exact only with these.
-constexpr std::string_view needed_settings = "SET LOCAL extra_float_digits = 3; SET LOCAL TimeZone = 'UTC';";
+// Casts of floats to text are exact only with this.
+constexpr std::string_view exact_floats = "SET LOCAL extra_float_digits = 3;";
 
 // A platform, a version or a role may refuse any of these. Where there is a second form, it is tried next.
 struct OptionalSetting {
@@ -27,6 +27,8 @@ struct OptionalSetting {
   const char* otherwise = nullptr;
 };
 constexpr std::array optional_settings{
+    // A server that lacks the zone database still takes an offset.
+    OptionalSetting{"SET LOCAL TimeZone = 'UTC';", "SET LOCAL TIME ZONE 0;"},
     OptionalSetting{"SET LOCAL work_mem = '64MB';"}, OptionalSetting{"SET LOCAL jit = off;"},
     // A statement that waits for a lock, with others queued behind it, should end when we do.
     OptionalSetting{"SELECT set_config('client_connection_check_interval', '1000', true) "
@@ -203,7 +205,7 @@ void Connection::begin(std::string relations) {
     return session_->run(
         fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; {}{}{} SELECT pg_backend_pid(), txid_current(), "
                     "(1000 * extract(epoch FROM current_setting('lock_timeout')::interval))::bigint",
-                    needed_settings, *settings_, limiting_lock_waits(*server_)));
+                    exact_floats, *settings_, limiting_lock_waits(*server_)));
   });
   transaction_ = {std::string(started.at(0, 0)), std::string(started.at(0, 1)),
                   std::chrono::milliseconds(std::stoll(std::string(started.at(0, 2)))), std::move(relations)};

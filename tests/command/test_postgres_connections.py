@@ -36,7 +36,7 @@ def pooled(db):
         pooler.close()
 
 
-@pytest.mark.parametrize("setting", [b"client_connection_check_interval", b"jit", b"work_mem"])
+@pytest.mark.parametrize("setting", [b"client_connection_check_interval", b"jit", b"work_mem", b"TimeZone"])
 def test_a_setting_that_the_server_refuses_is_done_without(db, setting):
     sent = []
 

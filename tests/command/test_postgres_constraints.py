@@ -151,7 +151,8 @@ def test_a_parent_is_deleted_after_its_children(db):
 def test_tables_that_refer_to_each_other_load_together(db):
     db.query("CREATE TABLE teams (id bigint PRIMARY KEY, tenant text, head bigint)")
     db.query(
-        f"CREATE TABLE staff (id bigint PRIMARY KEY, tenant text, team bigint REFERENCES teams, boss bigint REFERENCES staff {DEFERRED})"
+        f"CREATE TABLE staff (id bigint PRIMARY KEY, tenant text, team bigint REFERENCES teams,"
+        f" boss bigint REFERENCES staff {DEFERRED})"
     )
     db.query(f"ALTER TABLE teams ADD FOREIGN KEY (head) REFERENCES staff {DEFERRED}")
     staff = [record("staff", id=1, team=1), record("staff", id=2, team=1, boss=9), record("staff", id=3, team=9)]
