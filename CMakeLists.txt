@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(distributary VERSION 0.3.1 LANGUAGES NONE)
+project(distributary VERSION 0.4.0 LANGUAGES NONE)
 
 option(DISTRIBUTARY_TESTS "Build the tests and the benchmark's parse-only program" OFF)
 option(DISTRIBUTARY_UNITY "Compile each folder as one unit" ON)

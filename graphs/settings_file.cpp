@@ -36,6 +36,25 @@ std::string with_newlines(std::string text) {
   return text;
 }
 
+// JSON writers escape an emoji as two surrogates, which yaml-cpp refuses. YAML has one escape for it.
+std::string with_yaml_escapes(std::string text) {
+  if (text.find("\\u") == std::string::npos || !Json::parse(text)) return text;
+  std::string yaml;
+  std::string_view rest = text;
+  for (size_t escape = rest.find('\\'); escape != std::string_view::npos; escape = rest.find('\\')) {
+    yaml += rest.substr(0, escape);
+    rest.remove_prefix(escape);
+    const char* start = rest.data();
+    const char32_t high = take_escape(rest);
+    if (is_high_surrogate(high) && rest.starts_with("\\u")) {
+      yaml += fmt::format("\\U{:08X}", 0x10000U + ((high & 0x3FFU) << 10) + (take_escape(rest) & 0x3FFU));
+    } else {
+      yaml.append(start, rest.data());
+    }
+  }
+  return yaml.append(rest);
+}
+
 std::string expand(std::string_view text, const std::string& place, std::vector<Problem>& problems) {
   std::string expanded;
   for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
@@ -144,7 +163,7 @@ Setting parse_settings(const std::string& text, const std::string& name) {
   }
   std::vector<YAML::Node> documents;
   try {
-    for (const YAML::Node& document : YAML::LoadAll(with_newlines(text))) {
+    for (const YAML::Node& document : YAML::LoadAll(with_yaml_escapes(with_newlines(text)))) {
       if (!document.IsNull()) documents.push_back(document);
     }
   } catch (const YAML::DeepRecursion&) {
