@@ -39,25 +39,35 @@ void complete_table_stages(Options& root, Job& job) {
     root.refuse({late->name + " follows manage_schema, which must come last", "move it up", late->place});
     return;
   }
-  if (std::ranges::none_of(stages, flattens))
+  const auto flattens_all = [&](const PlacedStage& placed) {
+    return flattens(placed) && placed.rider == nullptr &&
+           (placed.streams.empty() || placed.streams == managed_streams(stages));
+  };
+  if (std::ranges::none_of(stages, flattens_all))
     stages.insert(first, {make_snake_flatten(), "flatten", first->place, managed_streams(stages)});
 
-  std::vector<FlattenStage*> flatteners;
-  for (const PlacedStage& placed : stages) {
-    if (flattens(placed)) flatteners.push_back(static_cast<FlattenStage*>(placed.stage.get()));
+  std::vector<PlacedStage*> flatteners;
+  std::vector<FlatNamer> namers;
+  for (PlacedStage& placed : stages) {
+    if (!flattens(placed)) continue;
+    auto* flatten = static_cast<FlattenStage*>(flatteners.emplace_back(&placed)->stage.get());
+    flatten->set_number(namers.size());
+    namers.emplace_back([flatten](const std::string& member) { return flatten->column_of(member); });
   }
-  std::set<std::string> json_columns;
+  std::vector<std::set<std::string>> json_columns(flatteners.size());
   for (const PlacedStage& placed : stages) {
     if (!manages(placed)) continue;
     auto& manager = static_cast<ManageSchemaStage&>(*placed.stage);
-    manager.connect(store, [&](const std::string& member) { return flatteners.back()->column_of(member); });
-    json_columns.merge(manager.json_columns());
+    manager.connect(store, namers);
+    for (size_t at = 0; at < flatteners.size(); ++at) json_columns[at].merge(manager.json_columns(at));
   }
   // A stream that is flattened and not managed must still fit its schema, so that flatten stays strict.
   const std::vector<std::string> managed = managed_streams(stages);
-  for (const PlacedStage& placed : stages) {
-    if (flattens(placed) && (managed.empty() || placed.streams == managed))
-      static_cast<FlattenStage&>(*placed.stage).feed_tables(json_columns);
+  const auto is_managed = [&](const std::string& pattern) { return std::ranges::count(managed, pattern) != 0; };
+  for (size_t at = 0; at < flatteners.size(); ++at) {
+    const std::vector<std::string>& streams = flatteners[at]->streams;
+    if (managed.empty() || (!streams.empty() && std::ranges::all_of(streams, is_managed)))
+      static_cast<FlattenStage&>(*flatteners[at]->stage).feed_tables(json_columns[at]);
   }
 }
 

@@ -31,8 +31,7 @@ std::string ColumnarStore::column_name(std::string name) const {
 }
 
 ColumnType ColumnarStore::nearest_type(const ColumnType& wanted) const {
-  // Room for any unsigned 64-bit integer, and for the usual fractions.
-  const ColumnType widest_decimal{Base::decimal, 38, 18};
+  const ColumnType widest_decimal{Base::decimal, decimal_digits, usual_scale};
   switch (wanted.base) {
     case Base::decimal:
       return wanted.size == 0 || wanted.size > widest_decimal.size ? widest_decimal : wanted;

@@ -1,41 +1,17 @@
 #include "engine/columnar/row_set.h"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 #include <string>
 
 #include "engine/columnar/column_view.h"
-#include "engine/json/decimal.h"
 #include "engine/json/strings.h"
+#include "engine/time/instant.h"
 
 namespace distributary {
 namespace {
 
 using Base = ColumnType::Base;
-
-// Whether the double's shortest digits, which are what a reader gets back, are the integer's.
-bool is_exact_as_double(int64_t integer) {
-  constexpr int64_t always_exact = int64_t{1} << 53;
-  if (integer >= -always_exact && integer <= always_exact) return true;
-  std::array<char, 32> text{};
-  const char* end =
-      std::to_chars(text.begin(), text.end(), static_cast<double>(integer), std::chars_format::scientific).ptr;
-  const Decimal shortest = Decimal::parse({text.data(), end}).value_or(Decimal());
-  return (integer < 0 ? "-" : "") + shortest.digits + std::string(static_cast<size_t>(shortest.exponent), '0') ==
-         std::to_string(integer);
-}
-
-// For a column that has widened, or that another load has made since with another type.
-std::optional<std::string> converted(std::string_view bytes, const ColumnType& from, const ColumnType& to) {
-  if (from == to) return std::string(bytes);
-  if (to == ColumnType::of(Base::text)) return text_of(from, bytes);
-  if (to.base == Base::json) return json_of(from, bytes);
-  if (from.base != Base::integer || to != ColumnType::of(Base::number)) return std::nullopt;
-  const auto integer = read_as<int64_t>(bytes.data());
-  return is_exact_as_double(integer) ? std::optional(std::string(bytes_of(static_cast<double>(integer))))
-                                     : std::nullopt;
-}
 
 void add_member(std::string& object, const std::string& column, const std::string& json) {
   // A member that lost the column to this value may be there under its name already.
@@ -45,6 +21,20 @@ void add_member(std::string& object, const std::string& column, const std::strin
 }
 
 }  // namespace
+
+std::optional<std::string> converted(std::string_view bytes, const ColumnType& from, const ColumnType& to) {
+  if (from == to) return std::string(bytes);
+  if (to == ColumnType::of(Base::text)) return text_of(from, bytes);
+  if (to.base == Base::json) return json_of(from, bytes);
+  if (from.base == Base::date && to.base == Base::timestamp)
+    return std::string(bytes_of(read_as<int64_t>(bytes.data()) * seconds_per_day * 1'000'000));
+  if (from.base != Base::integer && from.base != Base::number && from.base != Base::decimal) return std::nullopt;
+  const std::string number = text_of(from, bytes).value_or("");
+  const bool fits = to.base == Base::decimal ? Digits::of(number).fit(to)
+                                             : from.base == Base::integer && to == ColumnType::of(Base::number) &&
+                                                   is_exact_as_double(number);
+  return fits ? bytes_from(to, number) : std::nullopt;
+}
 
 void RowSet::meet(const TablePtr& table) {
   last_table_ = table.get();

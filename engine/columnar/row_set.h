@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -33,6 +34,11 @@ struct RowRef {
     return found;
   }
 };
+
+// For a column that has widened, or that another load has made since with another type. Nothing if that would change
+// the value.
+[[nodiscard]] std::optional<std::string> converted(std::string_view bytes, const ColumnType& from,
+                                                   const ColumnType& to);
 
 // The table that rows are fitted to.
 class GrowingTable {

@@ -2,10 +2,6 @@
 
 namespace distributary {
 
-Path original_path(const Field& field) {
-  return field.last_source != nullptr ? original_path(*field.last_source) : path_of(field);
-}
-
 Field* MovedFields::field_for(const Field& source, std::string_view name) {
   Field* field = first_named(name);
   if (field->last_source != nullptr && original_path(*field) != original_path(source)) {

@@ -13,8 +13,11 @@
 
 namespace distributary {
 
-// The path that a member had before any stage moved it.
-[[nodiscard]] Path original_path(const Field& field);
+// What a member had before any stage moved it.
+[[nodiscard]] inline const Field& original_field(const Field& field) {
+  return field.last_source != nullptr ? original_field(*field.last_source) : field;
+}
+[[nodiscard]] inline Path original_path(const Field& field) { return path_of(original_field(field)); }
 
 class MovedFields {
  public:

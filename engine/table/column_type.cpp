@@ -84,7 +84,7 @@ std::optional<ColumnType> with_arguments(ColumnType type, const std::vector<int6
   if (arguments.empty()) return type;
   type.size = static_cast<int32_t>(arguments[0]);
   type.scale = arguments.size() > 1 ? static_cast<int32_t>(arguments[1]) : 0;
-  const bool is_time = type.base == Base::timestamp || type.base == Base::local_timestamp;
+  const bool is_time = is_timestamp(type);
   const bool valid =
       type.base == Base::decimal
           ? arguments.size() <= 2 && type.size > 0 && type.size <= most_digits && type.scale <= type.size

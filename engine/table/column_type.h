@@ -41,4 +41,8 @@ struct ColumnType {
   bool operator==(const ColumnType&) const = default;
 };
 
+inline bool is_timestamp(const ColumnType& type) {
+  return type.base == ColumnType::Base::timestamp || type.base == ColumnType::Base::local_timestamp;
+}
+
 }  // namespace distributary

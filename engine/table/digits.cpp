@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "engine/base/unicode.h"
 #include "engine/json/decimal.h"
 
 namespace distributary {
@@ -17,7 +18,7 @@ constexpr ColumnType::Base decimal_base = ColumnType::Base::decimal;
 }  // namespace
 
 Digits Digits::of(std::string_view number) {
-  const std::optional<Decimal> decimal = Decimal::parse(number);
+  const std::optional<Decimal> decimal = is_ascii_digit(number.back()) ? Decimal::parse(number) : std::nullopt;
   if (!decimal) return {too_many_digits, too_many_digits};
   if (decimal->is_zero()) return {};
   const auto count = [](int64_t digits) {
@@ -28,11 +29,17 @@ Digits Digits::of(std::string_view number) {
 }
 
 Digits Digits::to_note(const ColumnType& type, std::string_view number) {
-  if (type.base == ColumnType::Base::integer) return {0, 0, !is_exact_as_double(number.substr(0, number.find('.')))};
-  if (type.base == decimal_base) return of(number);
   const Digits assumed = assumed_for(type);
-  const bool is_short =
-      number.size() <= assumed.whole && std::ranges::none_of(number, [](char byte) { return byte > '9'; });
+  if (type.base == decimal_base) return of(number) | assumed;
+  const bool has_exponent = std::ranges::any_of(number, is_ascii_letter);
+  if (type.base == ColumnType::Base::integer) {
+    if (number.size() <= std::numeric_limits<double>::digits10 && !has_exponent) return {};
+    // It may be spelled `1.0`, or `1e18`.
+    const Decimal whole = Decimal::parse(number).value_or(Decimal());
+    const std::string digits = whole.is_zero() ? "0" : whole.with_point(whole.magnitude());
+    return {0, 0, !is_exact_as_double(digits.substr(0, digits.find('.')))};
+  }
+  const bool is_short = number.size() <= assumed.whole && !has_exponent;
   return is_short || (of(number) | assumed) == assumed ? Digits() : Digits{too_many_digits, too_many_digits};
 }
 
@@ -44,6 +51,13 @@ Digits Digits::assumed_for(const ColumnType& type) {
 bool Digits::fit(const ColumnType& type) const {
   if (type.base == ColumnType::Base::number) return !past_double;
   return type.base != decimal_base || type.size == 0 || (whole <= type.size - type.scale && fraction <= type.scale);
+}
+
+std::optional<ColumnType> Digits::bounded_decimal() const {
+  const int32_t room = decimal_digits - whole;
+  if (fraction > room) return std::nullopt;
+  return ColumnType{decimal_base, decimal_digits,
+                    fraction == 0 ? 0 : std::max<int32_t>(fraction, std::min(room, usual_scale))};
 }
 
 bool is_exact_as_double(std::string_view integer) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "engine/table/column_type.h"
@@ -19,13 +20,15 @@ struct Digits {
   uint8_t fraction = 0;
   bool past_double = false;  // No double holds one of the integers.
 
-  // `number` is JSON.
+  // `number` is JSON, or a word such as NaN, for which no digits are enough.
   [[nodiscard]] static Digits of(std::string_view number);
   // What a value of a column of that type asks beyond assumed_for() it. This is coarse, so that it seldom grows.
   [[nodiscard]] static Digits to_note(const ColumnType& type, std::string_view number);
   [[nodiscard]] static Digits assumed_for(const ColumnType& type);
 
   [[nodiscard]] bool fit(const ColumnType& type) const;
+  // The decimal of decimal_digits that they fit, with room on both sides of the point.
+  [[nodiscard]] std::optional<ColumnType> bounded_decimal() const;
   Digits operator|(const Digits& other) const {
     return {std::max(whole, other.whole), std::max(fraction, other.fraction), past_double || other.past_double};
   }

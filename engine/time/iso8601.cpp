@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 
 #include "engine/base/time_text.h"
 #include "engine/json/vector16.h"
@@ -69,22 +70,36 @@ std::optional<Instant> parse_iso8601(std::string_view text, const Zone& default_
 
 TimeSpelling time_spelling(std::string_view text, LastDate& last) {
   constexpr size_t to_the_second = 19;
-  constexpr size_t longest = 35;
-  if (text.size() < to_the_second || text.size() > longest || text[10] != 'T' || (text[0] != '1' && text[0] != '2') ||
+  constexpr size_t longest = 40;
+  if (text.size() < to_the_second || text.size() > longest || text[10] == 't' || (text[0] != '1' && text[0] != '2') ||
       !starts_with_date_and_minute(text.data()) || !has_form(text.substr(16, 3), ":00")) {
     return TimeSpelling::none;
   }
   read_date(text.data(), last);
   if (!last.days || two_digits(&text[11]) > 23 || text[14] > '5' || text[17] > '5') return TimeSpelling::none;
+  const bool has_t = text[10] == 'T';
   text.remove_prefix(to_the_second);
   if (take(text, '.') && !take_fraction(text, any_length)) return TimeSpelling::none;
-  if (text == "Z") return TimeSpelling::rfc3339;
   if (text.empty()) return TimeSpelling::loose;
+  const TimeSpelling at_best = !take(text, ' ') && has_t ? TimeSpelling::rfc3339 : TimeSpelling::loose;
+  if (text == "Z") return at_best;
+  if (text == "UTC" || text == "GMT") return TimeSpelling::loose;
   if (!take(text, '+') && !take(text, '-')) return TimeSpelling::none;
   const bool has_colon = has_form(text, "00:00");
-  if ((!has_colon && !has_form(text, "0000")) || two_digits(text.data()) > 17 || text[text.size() - 2] > '5')
-    return TimeSpelling::none;
-  return has_colon ? TimeSpelling::rfc3339 : TimeSpelling::loose;
+  const bool has_minutes = (has_colon || has_form(text, "0000")) && text[text.size() - 2] <= '5';
+  if ((!has_minutes && !has_form(text, "00")) || two_digits(text.data()) > 17) return TimeSpelling::none;
+  return has_colon ? at_best : TimeSpelling::loose;
+}
+
+bool is_guessed_time(std::string_view text) {
+  text.remove_prefix(16);
+  if (text.starts_with(":60")) return true;
+  if (text.empty() || (text.back() == 'Z' && text.size() > 1 && is_ascii_digit(text[text.size() - 2]))) return false;
+  std::string zone;
+  for (const char byte : text) {
+    if (is_ascii_letter(byte)) zone += to_ascii_lower(byte);
+  }
+  return !zone.empty() && zone != "z" && zone != "utc" && zone != "ut" && zone != "gmt";
 }
 
 std::optional<int64_t> parse_iso_date(std::string_view text) {

@@ -27,12 +27,15 @@ inline std::optional<Instant> parse_iso8601(std::string_view text, const Zone& d
 // How strictly a text spells a point in time.
 enum class TimeSpelling : uint8_t {
   none,
-  loose,    // `YYYY-MM-DDTHH:MM:SS` and an optional fraction, then `+HHMM` or no zone.
-  rfc3339,  // The same, then `Z` or `+HH:MM`.
+  loose,    // As databases print them: also with a space for `T`, and with `+HH`, `+HHMM`, `UTC` or no zone.
+  rfc3339,  // `YYYY-MM-DDTHH:MM:SS` and an optional fraction, then `Z` or `+HH:MM`.
 };
 
 // Whether a text is so plainly a time that a column's type may be inferred from it.
 [[nodiscard]] TimeSpelling time_spelling(std::string_view text, LastDate& last);
+
+// For a text that parse_iso8601 reads: whether it has a leap second, or a zone's name that may mean another offset.
+[[nodiscard]] bool is_guessed_time(std::string_view text);
 
 // `YYYY-MM-DD` and nothing else, as days since 1970.
 [[nodiscard]] std::optional<int64_t> parse_iso_date(std::string_view text);

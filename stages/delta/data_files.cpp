@@ -39,9 +39,7 @@ std::map<PartitionValues, std::vector<RowRef>> partitioned(const Definition& def
   std::vector<uint32_t> sources;
   for (const Definition::Partition& partition : definition.partitions()) {
     const uint32_t source = partition.period ? table.find(partition.of) : partition.column;
-    const bool is_usable =
-        !partition.period || (source != Table::absent &&
-                              (table[source].type.base == Base::timestamp || table[source].type.base == Base::date));
+    const bool is_usable = !partition.period || (source != Table::absent && holds_times(table[source].type));
     sources.push_back(is_usable ? source : Table::absent);
   }
   std::map<PartitionValues, std::vector<RowRef>> groups;
@@ -149,6 +147,27 @@ std::vector<Json> write_data_files(ObjectStore& store, const std::string& root, 
   for (const auto& [values, group] : partitioned(definition, rows))
     adds.push_back(write_file(store, root, definition, values, group));
   return adds;
+}
+
+Digits digits_in(const Snapshot& snapshot, const std::string& name) {
+  const Definition definition(snapshot.metadata(), snapshot.root());
+  const Table& table = definition.table();
+  const uint32_t column = table.find(name);
+  if (column == Table::absent) return {};
+  const ColumnType& type = table[column].type;
+  Digits digits;
+  for (const auto& [path, text] : snapshot.files()) {
+    const Json add = Json::parse(text).value_or(Json());
+    DataFile(snapshot.root(), add).read(table, {&column, 1}, [&](Buffer& row) {
+      for_each_value(row.view(), [&](uint32_t /*column*/, std::string_view bytes) {
+        digits = digits | Digits::to_note(type, text_of(type, bytes).value_or("0"));
+        return true;
+      });
+      return !digits.past_double;
+    });
+    if (digits.past_double) break;
+  }
+  return digits;
 }
 
 DataFile::DataFile(const std::string& root, const Json& add)

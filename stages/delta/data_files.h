@@ -10,12 +10,21 @@
 #include "engine/columnar/row_set.h"
 #include "engine/storage/object_store.h"
 #include "stages/delta/definition.h"
+#include "stages/delta/snapshot.h"
 
 namespace distributary::delta {
 
 // One file for each partition that the rows fall in. Returns their `add` actions.
 [[nodiscard]] std::vector<Json> write_data_files(ObjectStore& store, const std::string& root,
                                                  const Definition& definition, std::span<const RowRef> rows);
+
+// Whether a table can be partitioned by such a column.
+[[nodiscard]] inline bool holds_times(const ColumnType& type) {
+  return is_timestamp(type) || type.base == ColumnType::Base::date;
+}
+
+// What the stored values of a number column ask of a wider type.
+[[nodiscard]] Digits digits_in(const Snapshot& snapshot, const std::string& name);
 
 class DataFile {
  public:

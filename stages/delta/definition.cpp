@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/schema/schema.h"
+#include "engine/table/column_notes.h"
 #include "stages/delta/snapshot.h"
 
 namespace distributary::delta {
@@ -37,7 +38,7 @@ constexpr auto type_names = std::to_array<TypeName>({
 });
 
 constexpr const char* json_marker = "distributary.json";
-constexpr const char* widening_marker = "distributary.mayWiden";
+constexpr const char* widening_marker = "distributary.mayWiden";  // Of tables that have no column notes.
 constexpr const char* period_marker = "distributary.period";
 constexpr const char* period_source_marker = "distributary.periodOf";
 constexpr const char* key_property = "distributary.key";
@@ -93,13 +94,15 @@ Definition::Definition(Json metadata, const std::string& location) {
     const auto period = std::ranges::find(period_names, markers[period_marker].text());
     const ColumnType type = type_of(field);
     const bool may_widen = markers.find(widening_marker) != nullptr && type == ColumnType::of(Base::integer);
-    const uint32_t column = table_.add({field["name"].text(), type, may_widen, field["nullable"].text() == "false",
-                                        false, period != period_names.end()});
+    Column stored{field["name"].text(),        type, may_widen, field["nullable"].text() == "false", false,
+                  period != period_names.end()};
+    read_notes(markers, stored);
+    const uint32_t column = table_.add(std::move(stored));
     if (std::ranges::count(partition_names, field["name"].text()) == 0) continue;
     partitions_.push_back({column});
-    if (period != period_names.end())
-      partitions_.back() = {column, static_cast<Period>(period - period_names.begin()),
-                            markers[period_source_marker].text()};
+    if (period == period_names.end()) continue;
+    table_.timestamp_column = markers[period_source_marker].text();
+    partitions_.back() = {column, static_cast<Period>(period - period_names.begin()), table_.timestamp_column};
   }
   if (!fields_.is(Kind::array) || partitions_.size() != partition_names.size())
     throw Error::data({"the Delta table's schema cannot be read", "restore the log from a complete copy", location});
@@ -148,20 +151,29 @@ uint32_t Definition::find_or_add(const Column& column) {
   if (const uint32_t known = table_.find(column.name); known != Table::absent) return known;
   Json markers = Json::object();
   if (column.type.base == Base::json) markers.set(json_marker, Json::boolean(true));
-  if (column.may_widen) markers.set(widening_marker, Json::boolean(true));
+  if (!column.owner.empty()) markers.set("comment", column.owner);
+  write_notes(column, markers);
   fields_.items().push_back(Json::object({{"name", column.name},
                                           {"type", name_of(column.type)},
                                           {"nullable", Json::boolean(true)},
                                           {"metadata", std::move(markers)}}));
   is_changed_ = true;
-  return table_.add({column.name, column.type, column.may_widen});
+  Column added = column;
+  added.required = added.generated = false;
+  return table_.add(std::move(added));
 }
 
-void Definition::widen(uint32_t column) {
-  table_.replace(column, {table_[column].name, ColumnType::of(Base::number), false, table_[column].required});
-  Json& field = fields_.items()[column];
-  field.set("type", name_of(table_[column].type));
-  field.find("metadata")->erase(widening_marker);
+void Definition::replace(uint32_t index, Column column) {
+  const Column& old = table_[index];
+  Json& field = fields_.items()[index];
+  if (column.type != old.type) field.set("type", name_of(column.type));
+  Json markers = field["metadata"].is(Kind::object) ? field["metadata"] : Json::object();
+  const bool has_users_comment = markers["comment"].is(Kind::string) && markers["comment"].text() != old.owner;
+  if (column.owner != old.owner && !has_users_comment) markers.set("comment", column.owner);
+  markers.erase(widening_marker);
+  write_notes(column, markers);
+  field.set("metadata", std::move(markers));
+  table_.replace(index, std::move(column));
   is_changed_ = true;
 }
 

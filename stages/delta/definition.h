@@ -41,7 +41,8 @@ class Definition final : public GrowingTable {
   [[nodiscard]] Json metadata() const;
 
   uint32_t find_or_add(const Column& column) override;
-  void widen(uint32_t column);
+  // Its name stays. Whoever changes its type must rewrite the files.
+  void replace(uint32_t index, Column column);
   void partition_by(Period period, const std::string& of);
   void set_lineage(const Lineage& lineage) { set_property("distributary.lineage", lineage.json().dump()); }
   void set_notes(const TableNotes& notes);

@@ -6,6 +6,7 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <unordered_map>
 #include <utility>
@@ -34,7 +35,7 @@ class Store final : public ColumnarStore {
       : ColumnarStore(memory, is_in_s3(root) ? 8U : 256U),
         root_(std::move(root)),
         writers_memory_(memory / 10 * 3),
-        files_{partition_by, memory / 7},
+        files_{partition_by, memory / 7, [this](const Problem& problem) { warn_once(problem); }},
         unity_(std::move(unity)) {}
 
   [[nodiscard]] std::string describe() const override {
@@ -124,8 +125,19 @@ class Store final : public ColumnarStore {
     return found_.try_emplace(stream, table).first->second;
   }
 
+  [[nodiscard]] Digits digits_in(const std::string& stream, const std::string& column) override {
+    Snapshot snapshot(*store_, root_ + '/' + table_name(stream));
+    snapshot.refresh();
+    return delta::digits_in(snapshot, column);
+  }
+
  private:
   [[nodiscard]] bool is_table_name(const std::string& name) const { return table_name(name) == name; }
+
+  void warn_once(const Problem& problem) {
+    if (const std::lock_guard lock(mutex_); !warned_.insert(problem.cause).second) return;
+    warn(problem);
+  }
 
   Snapshot look_at(const std::string& table) {
     Snapshot snapshot(*store_, root_ + '/' + table);
@@ -145,6 +157,7 @@ class Store final : public ColumnarStore {
   std::unordered_map<std::string, TablePtr> found_;
   std::unordered_map<uint64_t, TablePtr> by_fingerprint_;
   Marks marks_;
+  std::set<std::string> warned_;
   std::map<std::string, Snapshot> snapshots_;  // The writers', by stream.
 };
 

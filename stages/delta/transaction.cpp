@@ -7,6 +7,7 @@
 
 #include "engine/json/strings.h"
 #include "engine/storage/url.h"
+#include "engine/table/column_notes.h"
 #include "stages/delta/features.h"
 #include "stages/delta/key_set.h"
 #include "stages/delta/log.h"
@@ -29,7 +30,10 @@ Json removal_of(const Json& add) {
 }  // namespace
 
 Transaction::Transaction(const Snapshot& snapshot, const FileSettings& settings)
-    : snapshot_(snapshot), settings_(settings), definition_(snapshot.metadata(), snapshot.root()) {}
+    : snapshot_(snapshot),
+      settings_(settings),
+      definition_(snapshot.metadata(), snapshot.root()),
+      may_partition_(settings.partition_by && !snapshot.exists()) {}
 
 void Transaction::for_each_live_file(const std::function<void(const Json&)>& visit) {
   is_blind_append_ = false;
@@ -52,23 +56,70 @@ void Transaction::clear() {
 }
 
 void Transaction::define(const Table& wanted) {
+  TablePtr narrower;
   std::vector<uint32_t> widened;
   for (uint32_t column = 0; column < wanted.size(); ++column) {
     const uint32_t own = definition_.find_or_add(wanted[column]);
-    if (definition_.table()[own].may_widen && wanted[column].type == ColumnType::of(Base::number))
+    const Column& stored = definition_.table()[own];
+    if (stored == wanted[column]) continue;
+    Column updated = brought_up_to_date(stored, wanted[column], wanted.is_key(column), snapshot_.root());
+    if (updated.type != stored.type) {
+      if (!narrower) narrower = std::make_shared<const Table>(definition_.table());
       widened.push_back(own);
+    }
+    if (updated != stored) definition_.replace(own, std::move(updated));
   }
-  if (!has_table() && settings_.partition_by)
-    definition_.partition_by(*settings_.partition_by, wanted.timestamp_column);
+  timestamp_column_ = wanted.timestamp_column;
+  if (may_partition_) lay_out_by_time();
   is_defined_ = true;
   definition_.follow(wanted);
-  if (widened.empty()) return;
-  // No reader takes a file of integers for doubles, so all are rewritten in this commit.
-  const auto narrower = std::make_shared<const Table>(definition_.table());
-  for (const uint32_t column : widened) definition_.widen(column);
-  for_each_live_file(
-      [&](const Json& add) { rewrite(add, DataFile(snapshot_.root(), add), narrower, [](Buffer&) { return true; }); });
+  if (narrower) widen(narrower, widened);
+}
+
+// No reader takes a file of one type for another, so all are rewritten in this commit.
+void Transaction::widen(const TablePtr& narrower, const std::vector<uint32_t>& columns) {
+  const Keep check = [&](Buffer& row) {
+    for_each_value(row.view(), [&](uint32_t column, std::string_view bytes) {
+      const Column& wider = definition_.table()[column];
+      if (std::ranges::count(columns, column) != 0 && !converted(bytes, (*narrower)[column].type, wider.type))
+        throw cannot_widen(wider, snapshot_.root());
+      return true;
+    });
+    return true;
+  };
+  for_each_live_file([&](const Json& add) { rewrite(add, DataFile(snapshot_.root(), add), narrower, check); });
   write(rewritten_);
+}
+
+void Transaction::lay_out_by_time() {
+  const uint32_t column = definition_.table().find(timestamp_column_);
+  if (column == Table::absent) return;
+  if (const ColumnType& type = definition_.table()[column].type; !holds_times(type)) {
+    throw Error::configuration(
+        {fmt::format("partition_by is set, but the timestamp column {} is of type {}, which holds no time",
+                     quote(timestamp_column_), type.name()),
+         "name another with manage_schema's timestamp_column; or make it a timestamp, with column_types for epochs and "
+         "add_time for other formats",
+         snapshot_.root()});
+  }
+  definition_.partition_by(settings_.partition_by.value_or(Period::day), timestamp_column_);
+  may_partition_ = false;
+}
+
+void Transaction::warn_of_missing_times() const {
+  if (may_partition_) {
+    settings_.warn({fmt::format("partition_by is set, but the new table {} has no column {}, so it is not partitioned",
+                                snapshot_.root(), quote(timestamp_column_)),
+                    "name the column of times with manage_schema's timestamp_column"});
+  }
+  const Table& table = definition_.table();
+  for (const Definition::Partition& partition : definition_.partitions()) {
+    const uint32_t source = table.find(partition.of);
+    if (!partition.period || (source != Table::absent && holds_times(table[source].type))) continue;
+    settings_.warn({fmt::format("the table {} is partitioned by {}, which is no column of times, so {} is null",
+                                snapshot_.root(), quote(partition.of), table[partition.column].name),
+                    "load into a new table, with a timestamp_column that holds times"});
+  }
 }
 
 void Transaction::apply(const std::shared_ptr<const Changes>& changes, std::span<const Change> rows) {
@@ -92,6 +143,10 @@ uint64_t Transaction::complete() {
 }
 
 void Transaction::flush() {
+  if (is_defined_) {
+    warn_of_missing_times();
+    may_partition_ = false;
+  }
   const std::vector<std::string> key = definition_.table().key.value_or(std::vector<std::string>());
   if (!key.empty() && !pending_.rows.empty()) {
     pending_.conform(definition_);

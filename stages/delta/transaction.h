@@ -24,6 +24,7 @@ namespace distributary::delta {
 struct FileSettings {
   std::optional<Period> partition_by;
   size_t row_bytes;  // For one file, before they are encoded.
+  std::function<void(const Problem&)> warn;
 };
 
 class Transaction {
@@ -53,6 +54,9 @@ class Transaction {
   using Keep = std::function<bool(Buffer& row)>;
 
   [[nodiscard]] RowCounts count_rows_in(const Json& add) const;
+  void widen(const TablePtr& narrower, const std::vector<uint32_t>& columns);
+  void lay_out_by_time();
+  void warn_of_missing_times() const;
   void flush();
   void write(RowSet& rows);
   void rewrite(const Json& add, const DataFile& file, const TablePtr& table, const Keep& keep);
@@ -63,6 +67,8 @@ class Transaction {
   const FileSettings& settings_;
   Definition definition_;
   bool is_defined_ = false;
+  bool may_partition_;  // Until a new table's first file.
+  std::string timestamp_column_;
   bool is_blind_append_ = true;
   RowSet pending_;
   RowSet rewritten_;

@@ -11,7 +11,9 @@
 #include "engine/base/buffer.h"
 #include "engine/json/field_map.h"
 #include "engine/json/json_text.h"
+#include "engine/json/moved_fields.h"
 #include "engine/json/strings.h"
+#include "engine/schema/schema_editor.h"
 #include "stages/flatten/layout.h"
 #include "stages/flatten/type_hints.h"
 
@@ -24,10 +26,8 @@ const std::vector<std::string> style_names{"keep", "snake", "jitsu"};
 class FlattenStep final : public Step {
  public:
   FlattenStep(const FlattenSettings& settings, const Binding& binding)
-      : layout_(settings, *binding.stream.schema, binding.stream.name),
-        fields_(binding.fields),
-        root_(fields_.add_root()) {
-    if (settings.feeds_tables) hints_.emplace(settings.names, fields_, root_);
+      : layout_(settings, *binding.stream.schema, binding.stream.name), columns_(binding.fields) {
+    if (settings.feeds_tables) hints_.emplace(settings.names, binding.fields, columns_);
   }
 
   [[nodiscard]] const SchemaPtr& schema() const { return layout_.schema(); }
@@ -49,14 +49,14 @@ class FlattenStep final : public Step {
         continue;
       }
       Treatment treatment = plan.by_kind[static_cast<size_t>(in->kind)];
-      if (treatment == Treatment::open && hints_ && hints_->any() && hints_->is_hinted(plan.column)) [[unlikely]]
+      if (treatment == Treatment::open && hints_ && hints_->any() && hints_->is_hinted(plan.first_of_name)) [[unlikely]]
         treatment = Treatment::copy;
       if (treatment == Treatment::open) {
         ++in;
         continue;
       }
       Cell* const value = std::exchange(in, in + in->extent);
-      if (treatment != Treatment::omit) out = place(value, treatment, out, plan.column, record);
+      if (treatment != Treatment::omit) out = place(value, treatment, out, plan, record);
       if (out == nullptr) return Outcome::rejected;
     }
     row.end_at(out);
@@ -69,17 +69,16 @@ class FlattenStep final : public Step {
  private:
   struct Plan {
     Field* column;
-    std::array<bool, all_kinds.size()> only_renames;  // By kind. Never, once two paths have given one column.
+    Field* first_of_name;
+    std::array<bool, all_kinds.size()> only_renames;  // By kind. Never, once a record may have a clash.
     decltype(Layout::Rule::by_kind) by_kind;
   };
 
   // `row` is flat up to `out`.
   Plan make_plan(const Field& field, const Row& row, Cell* out) {
-    const Path path = path_of(field);
-    const Layout::Rule rule = layout_.rule_for(path);
-    Plan plan{fields_.member(root_, rule.column), {}, rule.by_kind};
-    if (plan.column->last_source == nullptr) plan.column->last_source = &field;
-    if (!may_clash_ && path_of(*plan.column->last_source) != path) {
+    const Layout::Rule rule = layout_.rule_for(path_of(field));
+    Plan plan{columns_.field_for(field, rule.column), columns_.first_named(rule.column), {}, rule.by_kind};
+    if (!may_clash_ && !hints_ && plan.column != plan.first_of_name) {
       may_clash_ = true;
       plans_.change_all([](Plan& earlier) { earlier.only_renames = {}; });
       for (Cell* done = row.begin() + 1; done != out; done += done->extent) done->field->last_object = records_;
@@ -92,10 +91,10 @@ class FlattenStep final : public Step {
   }
 
   // Returns the new end of the flat row, or null if the record is rejected.
-  [[gnu::noinline]] Cell* place(const Cell* value, Treatment treatment, Cell* out, Field* column, Record& record) {
-    if (std::exchange(column->last_object, records_) == records_ && !hints_) [[unlikely]]
+  [[gnu::noinline]] Cell* place(const Cell* value, Treatment treatment, Cell* out, const Plan& plan, Record& record) {
+    Field* const column = plan.column;
+    if (std::exchange(plan.first_of_name->last_object, records_) == records_ && !hints_) [[unlikely]]
       return reject_clash(record, *value->field, *column);
-    column->last_source = value->field;
     if (treatment == Treatment::refuse) return reject_misfit(record, *value, *column);
     return treatment == Treatment::copy ? keep_whole(value, out, column) : keep_as_text(value, out, column, record);
   }
@@ -119,9 +118,12 @@ class FlattenStep final : public Step {
   }
 
   [[gnu::cold, gnu::noinline]] static Cell* reject_clash(Record& record, const Field& second, const Field& column) {
-    record.reject({fmt::format("the members {} and {} both flatten to {}", quote(dotted(path_of(*column.last_source))),
-                               quote(dotted(path_of(second))), quote(column.name)),
-                   "set flatten's separator, names or max_key_length so that they differ"});
+    const Cell* first = record.row.begin() + 1;
+    while (first->field->name != column.name) first += first->extent;
+    record.reject(
+        {fmt::format("the members {} and {} both flatten to {}", quote(dotted(path_of(*first->field->last_source))),
+                     quote(dotted(path_of(second))), quote(column.name)),
+         "set flatten's separator, names or max_key_length so that they differ"});
     return nullptr;
   }
 
@@ -135,14 +137,18 @@ class FlattenStep final : public Step {
   }
 
   Layout layout_;
-  FieldTable& fields_;
-  Field* root_;                     // Of the columns.
+  MovedFields columns_;
   std::optional<TypeHints> hints_;  // Set when it feeds tables.
   FieldMap<Plan> plans_;
   bool may_clash_ = false;
   uint64_t records_ = 0;
   std::vector<Buffer> texts_;  // One for each value of the record that became text.
   size_t texts_used_ = 0;
+};
+
+// A flatten of no depth still keeps the implied one away.
+struct LeaveNested final : Step {
+  Outcome apply(Record& /*record*/) override { return Outcome::passed; }
 };
 
 class Flatten final : public FlattenStage {
@@ -159,9 +165,17 @@ class Flatten final : public FlattenStage {
 
   [[nodiscard]] bool may_redact() const override { return false; }
   [[nodiscard]] Bound bind(const Binding& binding) const override {
-    return settings_.max_depth == 0 ? Bound{} : bound_to(std::make_unique<FlattenStep>(settings_, binding));
+    const Schema& schema = *binding.stream.schema;
+    const bool is_flat = !schema.traits().flattening.is(Kind::null);
+    if (settings_.is_implied && is_flat) return {};
+    if (settings_.max_depth != 0) return bound_to(std::make_unique<FlattenStep>(settings_, binding));
+    if (is_flat || !settings_.number) return {};
+    SchemaEditor editor(schema);
+    editor.traits().flattening = Flattening(*settings_.number).json();
+    return {std::make_unique<LeaveNested>(), editor.finish()};
   }
 
+  void set_number(size_t number) override { settings_.number = number; }
   void feed_tables(std::set<std::string> whole_columns) override {
     settings_.feeds_tables = true;
     settings_.whole_columns = std::move(whole_columns);
@@ -191,7 +205,7 @@ std::unique_ptr<Stage> make_flatten(Options& options) {
 
 std::unique_ptr<Stage> make_snake_flatten() {
   // manage_schema shortens names in its own way, which keeps them apart.
-  return std::make_unique<Flatten>(FlattenSettings{{"_", NameStyle::snake, any_depth}, any_depth, std::nullopt});
+  return std::make_unique<Flatten>(FlattenSettings{{"_", NameStyle::snake, any_depth}, any_depth, std::nullopt, true});
 }
 
 }  // namespace distributary

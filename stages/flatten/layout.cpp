@@ -8,6 +8,7 @@
 #include "distributary/error.h"
 #include "engine/json/strings.h"
 #include "engine/schema/schema_editor.h"
+#include "engine/table/member_path.h"
 
 namespace distributary {
 namespace {
@@ -41,7 +42,9 @@ Layout::Layout(const FlattenSettings& settings, const Schema& input, std::string
     : settings_(settings),
       stream_(std::move(stream)),
       removed_names_(input.traits().removed_names),
-      closed_(input.body()["additionalProperties"] == Json::boolean(false)) {
+      closed_(input.body()["additionalProperties"] == Json::boolean(false)),
+      earlier_(input),
+      flattening_(settings.number.value_or(0)) {
   Json flat = Json::object();
   Path path;
   Json nested = input.body();
@@ -73,7 +76,26 @@ Layout::Layout(const FlattenSettings& settings, const Schema& input, std::string
         {fmt::format("the key {} of stream {} is an object, which flattening would open", quote(name), quote(stream_)),
          "key the stream by the object's members, or leave it out of flatten with streams:"});
   });
+  if (settings_.number) {
+    note_keys(input);
+    editor.traits().flattening = flattening_.json();
+  }
   schema_ = editor.finish();
+}
+
+void Layout::note_sources(const Path& path, const std::string& column, const Json& property) {
+  std::vector<Flattening::Source> sources = earlier_.sources_of(path[0], property);
+  if (path.size() > 1) sources = {{sources[0].path + '.' + path_text({path.begin() + 1, path.end()}), property}};
+  for (Flattening::Source& source : sources) flattening_.add_source(column, std::move(source));
+}
+
+void Layout::note_keys(const Schema& input) {
+  const std::vector<std::string> keys = input.keys();
+  const std::vector<std::string> paths = earlier_.key_paths(input);
+  for (size_t at = 0; at < keys.size(); ++at) {
+    const bool is_flat_name = !is_text_.contains({keys[at]}) && columns_.contains(keys[at]);
+    if (!is_flat_name) flattening_.add_key(settings_.names.of({keys[at]}), paths[at]);
+  }
 }
 
 std::optional<std::string> Layout::column_for_name(const std::string& name) const {
@@ -131,6 +153,10 @@ void Layout::add_column(const Path& path, const Json& property, bool opened, Jso
 
   std::string name = settings_.names.of(path);
   const auto [column, is_new] = columns_.try_emplace(name, Column{path, allowed_kinds(schema), is_text});
+  if (settings_.number) {
+    is_text_.emplace(path, is_text);
+    note_sources(path, name, schema);
+  }
   if (!is_new && settings_.feeds_tables) return;
   if (!is_new) {
     throw Error::data(
@@ -141,11 +167,12 @@ void Layout::add_column(const Path& path, const Json& property, bool opened, Jso
   flat.members().push_back({std::move(name), std::move(schema)});
 }
 
-Treatment Layout::treatment_for_tables(Kind kind, const Path& path, const Column* column) const {
-  const bool is_own = column != nullptr && column->path == path;
+Treatment Layout::treatment_for_tables(Kind kind, const Path& path) const {
+  const auto declared = is_text_.find(path);
+  const bool is_own = declared != is_text_.end();
   if (kind == Kind::object && (opened_.contains(path) || (!is_own && may_open(path)))) return Treatment::open;
   const bool as_text =
-      is_own && column->is_text ? is_container(kind) : kind == Kind::array && !settings_.keeps_arrays();
+      is_own && declared->second ? is_container(kind) : kind == Kind::array && !settings_.keeps_arrays();
   return as_text ? Treatment::as_text : Treatment::copy;
 }
 
@@ -163,7 +190,7 @@ Layout::Rule Layout::rule_for(const Path& path) const {
   for (const Kind kind : all_kinds) {
     Treatment& treatment = rule.by_kind[static_cast<size_t>(kind)];
     if (settings_.feeds_tables) {
-      treatment = treatment_for_tables(kind, path, column);
+      treatment = treatment_for_tables(kind, path);
       continue;
     }
     if (kind == Kind::object) {

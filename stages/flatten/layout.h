@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "distributary/kind.h"
 #include "engine/schema/schema.h"
+#include "engine/table/flattening.h"
 #include "stages/flatten/flat_names.h"
 
 namespace distributary {
@@ -20,6 +22,8 @@ struct FlattenSettings {
   FlatNames names;
   size_t max_depth;
   std::optional<bool> keep_arrays;  // Unset: only for tables.
+  bool is_implied = false;
+  std::optional<size_t> number = {};  // Set if the pipeline has a manage_schema.
   bool feeds_tables = false;
   std::set<std::string> whole_columns = {};
 
@@ -58,9 +62,11 @@ class Layout {
 
   [[nodiscard]] bool is_removed(const Path& path) const;
   [[nodiscard]] bool may_open(const Path& path) const;
-  [[nodiscard]] Treatment treatment_for_tables(Kind kind, const Path& path, const Column* column) const;
+  [[nodiscard]] Treatment treatment_for_tables(Kind kind, const Path& path) const;
   void add_properties(const Json& object, Path& path, Json& flat);
   void add_column(const Path& path, const Json& property, bool opened, Json& flat);
+  void note_sources(const Path& path, const std::string& column, const Json& property);
+  void note_keys(const Schema& input);
   [[nodiscard]] std::optional<std::string> column_for_name(const std::string& name) const;
 
   const FlattenSettings& settings_;
@@ -69,7 +75,10 @@ class Layout {
   bool closed_;  // The root allows no undeclared members.
   bool opened_an_open_object_ = false;
   std::unordered_map<std::string, Column> columns_;
+  std::map<Path, bool> is_text_;  // For each declared path that has a column, or shares one's name.
   std::set<Path> opened_;
+  Flattening earlier_;
+  Flattening flattening_;
   SchemaPtr schema_;
 };
 

@@ -25,8 +25,8 @@ Cell* TypeHints::take_within(Cell* in, Cell* out) {
       // Of a list, the last is the column's type.
       const Cell& type = in->kind == Kind::array ? in[extent - 1] : *in;
       const std::string column = path.empty() ? "" : names_.of(path);
-      Field* const field = fields_.member(columns_, std::string(hint_prefix) + column);
-      hints_.push_back({fields_.member(columns_, column), is_container(type.kind) ? Cell::null(field) : type});
+      Field* const field = columns_.field_for(*in->field, std::string(hint_prefix) + column);
+      hints_.push_back({columns_.first_named(column), is_container(type.kind) ? Cell::null(field) : type});
       hints_.back().type.field = field;
     } else if (in->kind == Kind::object) {
       out = take_within(in, out);
@@ -43,6 +43,8 @@ Cell* TypeHints::take_within(Cell* in, Cell* out) {
   return out;
 }
 
-bool TypeHints::is_hinted(const Field* column) const { return std::ranges::count(hints_, column, &Hint::column) != 0; }
+bool TypeHints::is_hinted(const Field* first_of_name) const {
+  return std::ranges::count(hints_, first_of_name, &Hint::column) != 0;
+}
 
 }  // namespace distributary

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "engine/json/moved_fields.h"
 #include "engine/json/row.h"
 #include "stages/flatten/flat_names.h"
 
@@ -12,7 +13,7 @@ namespace distributary {
 
 class TypeHints {
  public:
-  TypeHints(const FlatNames& names, FieldTable& fields, Field* columns)
+  TypeHints(const FlatNames& names, FieldTable& fields, MovedFields& columns)
       : names_(names), fields_(fields), columns_(columns) {}
 
   void take_from(Row& row) {
@@ -22,7 +23,7 @@ class TypeHints {
   }
   [[nodiscard]] bool any() const { return !hints_.empty(); }
   // A hinted object stays whole.
-  [[nodiscard]] bool is_hinted(const Field* column) const;
+  [[nodiscard]] bool is_hinted(const Field* first_of_name) const;
   void put_back(Row& flat_row) const {
     for (const Hint& hint : hints_) flat_row.add_member() = hint.type;
   }
@@ -39,7 +40,7 @@ class TypeHints {
 
   const FlatNames& names_;
   FieldTable& fields_;
-  Field* columns_;
+  MovedFields& columns_;
   FieldSentry sentry_;
   std::vector<Hint> hints_;
 };

@@ -40,10 +40,11 @@ Cell JsonRow::cell_of(const Value& value, const ColumnType& type, Arena& scratch
                  ? source
                  : spelled(Kind::number, fmt::format("{}", value.number));
     case Base::decimal:
-      return Cell::scalar(source.field, Kind::number, value.text);
+      return Cell::scalar(source.field, source.kind == Kind::integer ? Kind::integer : Kind::number, value.text);
     case Base::timestamp:
     case Base::local_timestamp:
-      if (time_spelling(source.string(decoded_), last_date_) == TimeSpelling::rfc3339) return source;
+      if (source.kind == Kind::string && time_spelling(source.string(decoded_), last_date_) == TimeSpelling::rfc3339)
+        return source;
       return spelled(Kind::string, time(Instant::from_epoch(value.integer, TimeUnit::micro).value_or(Instant{}),
                                         Instant::max_rfc3339_size));
     case Base::date:

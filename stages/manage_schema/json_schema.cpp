@@ -1,5 +1,7 @@
 #include "stages/manage_schema/json_schema.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -11,17 +13,34 @@ namespace {
 
 using Base = ColumnType::Base;
 
-// The format that every kind of string in the schema has.
-std::string format_of(const Json& property) {
-  if (property["format"].is(Kind::string)) return property["format"].text();
-  std::optional<std::string> shared;
+// The part of the schema that gives its strings their format. Taps add a branch for any string beside a date-time, for
+// the odd value that is none, so that branch does not count.
+const Json* formatted_part(const Json& property) {
+  if (property["format"].is(Kind::string)) return &property;
+  const Json* found = nullptr;
+  bool has_plain_branch = false;
   for (const char* keyword : {"anyOf", "oneOf"}) {
     for (const Json& branch : property[keyword].items()) {
-      if (!allowed_kinds(branch).has(Kind::string)) continue;
-      shared = !shared || shared == format_of(branch) ? format_of(branch) : "";
+      const Json* part = formatted_part(branch);
+      has_plain_branch = has_plain_branch || (part == nullptr && allowed_kinds(branch).has(Kind::string));
+      if (part == nullptr) continue;
+      if (found != nullptr && (*found)["format"] != (*part)["format"]) {
+        const auto is_time = [](const Json* one) {
+          return (*one)["format"] == "date" || (*one)["format"] == "date-time";
+        };
+        if (!is_time(found) || !is_time(part)) return nullptr;
+      }
+      if (found == nullptr || (*part)["format"] == "date-time") found = part;
     }
   }
-  return shared.value_or("");
+  return found != nullptr && has_plain_branch && (*found)["format"] != "date-time" ? nullptr : found;
+}
+
+ColumnType decimal_of(const Json& property) {
+  const std::optional<int64_t> precision = property["precision"].to_integer();
+  const std::optional<int64_t> scale = property["scale"].to_integer();
+  return ColumnType::named(precision && scale ? fmt::format("numeric({},{})", *precision, *scale) : "")
+      .value_or(ColumnType::of(Base::decimal));
 }
 
 bool is_past_64_bits(const Json& bound) {
@@ -30,14 +49,10 @@ bool is_past_64_bits(const Json& bound) {
          to_integer(Cell::scalar(nullptr, Kind::integer, bound.text()), 64, value) == Fit::none;
 }
 
-std::optional<Base> base_of(const Json& declared, const Json& root) {
-  const Json* target = referent(root, declared["$ref"]);
-  const Json& property = target != nullptr ? *target : declared;
+Base base_of(const Json& property, const std::string& format) {
   const Kinds kinds = allowed_kinds(property);
-  const std::string format = format_of(property);
-  if (kinds.within({Kind::null})) return std::nullopt;
   if (kinds.overlaps({Kind::array, Kind::object})) return Base::jsonb;
-  if (format == "singer.decimal") return Base::decimal;
+  if (format == "singer.decimal" || format == "x-singer.decimal") return Base::decimal;
   if (kinds.within({Kind::null, Kind::boolean})) return Base::boolean;
   if (kinds.within({Kind::null, Kind::integer}))
     return is_past_64_bits(property["maximum"]) || is_past_64_bits(property["minimum"]) ? Base::decimal : Base::integer;
@@ -77,15 +92,13 @@ Json property_of(const Column& column, bool is_key) {
 
 }  // namespace
 
-Declared::Declared(const Schema& schema, const ManageSettings& settings) {
-  for (const auto& [member, property] : schema.body()["properties"].members()) {
-    const std::optional<Base> base = base_of(property, schema.body());
-    std::string name = settings.column_name(member);
-    if (!base || name == unmapped_column || name.starts_with(object_hint)) continue;
-    if (base == Base::integer) integers.insert(name);
-    columns.push_back({std::move(name), ColumnType::of(*base)});
-  }
-  for (const std::string& member : schema.keys()) key.push_back(settings.column_name(member));
+std::optional<ColumnType> declared_type(const Json& declared, const Json& root) {
+  const Json* target = referent(root, declared["$ref"]);
+  const Json& property = target != nullptr ? *target : declared;
+  if (allowed_kinds(property).within({Kind::null})) return std::nullopt;
+  const Json* part = formatted_part(property);
+  const Base base = base_of(property, part != nullptr ? (*part)["format"].text() : "");
+  return base == Base::decimal && part != nullptr ? decimal_of(*part) : ColumnType::of(base);
 }
 
 SchemaPtr schema_of(const TablePtr& table, const Schema& input, const ManageSettings& settings) {

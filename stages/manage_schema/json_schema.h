@@ -1,9 +1,7 @@
 // Between JSON Schemas and tables.
 #pragma once
 
-#include <string>
-#include <unordered_set>
-#include <vector>
+#include <optional>
 
 #include "engine/schema/schema.h"
 #include "engine/table/table.h"
@@ -11,14 +9,8 @@
 
 namespace distributary {
 
-// What a flattened stream's SCHEMA asks of its table.
-struct Declared {
-  Declared(const Schema& schema, const ManageSettings& settings);
-
-  std::vector<Column> columns;
-  std::unordered_set<std::string> integers;  // These do not widen.
-  std::vector<std::string> key;
-};
+// The type that a property of the schema `root` declares. Nothing if it allows only null.
+[[nodiscard]] std::optional<ColumnType> declared_type(const Json& declared, const Json& root);
 
 // The schema of records that were fitted to `table`.
 [[nodiscard]] SchemaPtr schema_of(const TablePtr& table, const Schema& input, const ManageSettings& settings);

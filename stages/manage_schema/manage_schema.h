@@ -4,25 +4,25 @@
 // Order: a table depends on every earlier record of its stream, so it is kept in a ledger.
 #pragma once
 
-#include <functional>
+#include <cstddef>
 #include <memory>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "engine/base/options.h"
 #include "engine/stage/stage.h"
 #include "engine/table/store.h"
+#include "stages/manage_schema/settings.h"
 
 namespace distributary {
 
 class ManageSchemaStage : public Stage {
  public:
-  // Call it once, before the run. `store` is null unless the output is tables. `column_of` gives the flat name of a
-  // member that the settings name.
-  virtual void connect(std::shared_ptr<TableStore> store,
-                       const std::function<std::string(const std::string&)>& column_of) = 0;
-  // The flat names that `column_types` types as JSON.
-  [[nodiscard]] virtual std::set<std::string> json_columns() const = 0;
+  // Call it once, before the run. `store` is null unless the output is tables. There is a namer for each flatten.
+  virtual void connect(std::shared_ptr<TableStore> store, std::vector<FlatNamer> flat_namers) = 0;
+  // The names, as that flatten makes them, that `column_types` types as JSON.
+  [[nodiscard]] virtual std::set<std::string> json_columns(size_t flatten) const = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Stage> make_manage_schema(Options& options);

@@ -1,14 +1,10 @@
 #include "stages/manage_schema/manage_step.h"
 
-#include <fmt/core.h>
-
 #include <map>
 #include <optional>
 #include <unordered_map>
 #include <utility>
 
-#include "engine/base/names.h"
-#include "engine/json/strings.h"
 #include "stages/manage_schema/json_row.h"
 #include "stages/manage_schema/json_schema.h"
 #include "stages/manage_schema/record_fitter.h"
@@ -26,23 +22,24 @@ struct Form {
 
 // What a worker's streams share, since thousands of them may have one shape.
 struct Shared {
-  Shared(const ManageSettings& settings, FieldTable& fields) : fitter(settings), json_row(fields) {}
+  Shared(const ManageParts& parts, FieldTable& fields) : fitter(parts.settings, parts.widening), json_row(fields) {}
 
   RecordFitter fitter;
   JsonRow json_row;
-  std::unordered_map<uint64_t, Declared> declared;      // By the input schema.
+  std::unordered_map<uint64_t, StreamSettings> asked;   // By the input schema.
   std::map<std::pair<uint64_t, uint64_t>, Form> forms;  // By the input schema and the table.
 };
 
 class ManageStep final : public Step {
  public:
-  ManageStep(const ManageSettings& settings, const TableLedger& ledger, const Binding& binding)
-      : cursor_(ledger, binding.stream.name),
-        settings_(settings),
-        shared_(binding.shared_as<Shared>(settings, binding.fields)),
+  ManageStep(const ManageParts& parts, const Binding& binding)
+      : cursor_(parts.ledger, binding.stream.name),
+        settings_(parts.settings),
+        name_check_(parts.name_check),
+        shared_(binding.shared_as<Shared>(parts, binding.fields)),
         stream_(binding.stream),
-        editor_(settings,
-                shared_.declared.try_emplace(stream_.schema->fingerprint(), *stream_.schema, settings).first->second,
+        editor_(settings_,
+                shared_.asked.try_emplace(stream_.schema->fingerprint(), *stream_.schema, settings_).first->second,
                 stream_.name),
         route_onward_(binding.route_onward) {}
 
@@ -55,8 +52,9 @@ class ManageStep final : public Step {
       editor_.follow_schema(&record, is_bare());
     if (std::optional<Problem> problem = shared_.fitter.fit(record, editor_, version_->form->plan)) [[unlikely]]
       return record.reject(std::move(*problem));
-    if (TablePtr changed = editor_.changed()) [[unlikely]] {
-      warn_of_misspellings(record, *changed, version_->form->table->size());
+    if (editor_.has_changed()) [[unlikely]] {
+      TablePtr changed = editor_.changed();
+      report_changes(record, *version_->form->table, true);
       adopt(changed);
       cursor_.set(record, std::move(changed));
     }
@@ -66,9 +64,9 @@ class ManageStep final : public Step {
   }
 
   // The ledger is left alone, so that the first record's hints still decide the types.
-  void declare(Record& record) override { route_before_records(cursor_.get(record)).declare(record); }
+  void declare(Record& record) override { route_before_records(cursor_.get(record), &record).declare(record); }
   void recall(std::vector<const Stream*>& streams) override {
-    if (stream_.origin) route_before_records(nullptr).recall(streams);
+    if (stream_.origin) route_before_records(nullptr, nullptr).recall(streams);
   }
 
  private:
@@ -79,20 +77,11 @@ class ManageStep final : public Step {
 
   [[nodiscard]] bool is_bare() const { return stream_.schema->knowledge() == Schema::Knowledge::inferred; }
 
-  // The column that a setting names may still come, so this cannot be an error.
-  void warn_of_misspellings(const Record& record, const Table& table, size_t first_new) const {
-    const auto check = [&](std::string_view setting, const std::string& named) {
-      if (table.find(named) != Table::absent) return;
-      for (auto column = static_cast<uint32_t>(first_new); column < table.size(); ++column) {
-        const std::string& name = table[column].name;
-        if (settings_.column_types.contains(name) || !near_match(named, {name})) continue;
-        record.report(
-            Warning{{fmt::format("{} names {}, but the new column is {}", setting, quote(named), quote(name)),
-                     "if that is the one you meant, correct the setting, and drop a table that has it already"}});
-      }
-    };
-    for (const auto& [named, type] : settings_.column_types) check("column_types", named);
-    if (settings_.timestamp_column != "timestamp") check("timestamp_column", settings_.timestamp_column);
+  void report_changes(const Record& record, const Table& before, bool has_row) const {
+    for (const Problem& clash : editor_.clashes()) record.report(Warning{clash});
+    if (editor_.asked.mentions.empty()) return;
+    name_check_.check(record, editor_.asked, editor_.table(), before.size(),
+                      has_row ? record.row.names() : std::vector<std::string>());
   }
 
   void adopt(const TablePtr& table) {
@@ -107,7 +96,9 @@ class ManageStep final : public Step {
     const std::pair key(stream_.schema->fingerprint(), fingerprint);
     auto form = shared_.forms.find(key);
     if (form == shared_.forms.end())
-      form = shared_.forms.emplace(key, Form{table, schema_of(table, *stream_.schema, settings_), TablePlan(*table)})
+      form = shared_.forms
+                 .emplace(key, Form{table, schema_of(table, *stream_.schema, settings_),
+                                    TablePlan(*table, shared_.fitter.converter())})
                  .first;
     return versions_.emplace(fingerprint, Version{&form->second}).first->second;
   }
@@ -121,10 +112,11 @@ class ManageStep final : public Step {
     return *version.route;
   }
 
-  Route& route_before_records(TablePtr table) {
+  Route& route_before_records(TablePtr table, const Record* declaring) {
     if (!table) table = editor_.first_table();
     editor_.start(*table);
     editor_.follow_schema(nullptr, is_bare());
+    if (declaring != nullptr && editor_.table().size() != table->size()) report_changes(*declaring, *table, false);
     return route_of(version_of(editor_.changed() ? editor_.changed() : table));
   }
 
@@ -133,6 +125,7 @@ class ManageStep final : public Step {
   Version* version_ = nullptr;
   bool follows_schema_ = false;
   const ManageSettings& settings_;
+  const NameCheck& name_check_;
   Shared& shared_;
   Stream stream_;
   TableEditor editor_;
@@ -142,9 +135,8 @@ class ManageStep final : public Step {
 
 }  // namespace
 
-std::unique_ptr<Step> make_manage_step(const ManageSettings& settings, const TableLedger& ledger,
-                                       const Binding& binding) {
-  return std::make_unique<ManageStep>(settings, ledger, binding);
+std::unique_ptr<Step> make_manage_step(const ManageParts& parts, const Binding& binding) {
+  return std::make_unique<ManageStep>(parts, binding);
 }
 
 }  // namespace distributary

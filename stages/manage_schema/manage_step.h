@@ -6,13 +6,22 @@
 #include "engine/stage/stage.h"
 #include "engine/stage/stream_ledger.h"
 #include "engine/table/table.h"
+#include "stages/manage_schema/name_check.h"
 #include "stages/manage_schema/settings.h"
+#include "stages/manage_schema/widening.h"
 
 namespace distributary {
 
 using TableLedger = GrowthLedger<Table>;
 
-[[nodiscard]] std::unique_ptr<Step> make_manage_step(const ManageSettings& settings, const TableLedger& ledger,
-                                                     const Binding& binding);
+// The parts of a stage that all its steps use.
+struct ManageParts {
+  const ManageSettings& settings;
+  const TableLedger& ledger;
+  const Widening& widening;
+  const NameCheck& name_check;
+};
+
+[[nodiscard]] std::unique_ptr<Step> make_manage_step(const ManageParts& parts, const Binding& binding);
 
 }  // namespace distributary

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "distributary/json.h"
+#include "engine/base/unicode.h"
 #include "engine/json/decimal.h"
 
 namespace distributary {
@@ -61,15 +62,28 @@ Fit to_float(const Cell& cell, Value& value) {
   if (!read(text, number) || !std::isfinite(number)) return Fit::none;
   value.number = number;
   Printed digits;
-  if (cell.kind == Kind::string) return print(number, digits) == text ? Fit::exact : Fit::none;
+  if (!number_in(cell)) return print(number, digits) == text ? Fit::exact : Fit::none;
   if (text.size() <= std::numeric_limits<Float>::digits10 && std::isnormal(number)) return Fit::exact;
   // The shortest digits are what a reader gets back; for a large integer the default format would print others.
   const char* end = std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general).ptr;
   if (same_number(text, {digits.data(), end})) return Fit::exact;
-  return cell.kind == Kind::integer ? Fit::none : Fit::nearest;
+  return is_spelled_as_integer(text) ? Fit::none : Fit::nearest;
 }
 
 }  // namespace
+
+std::optional<std::string_view> number_in(const Cell& cell) {
+  if (is_number(cell.kind)) return cell.json();
+  if (cell.kind != Kind::string) return std::nullopt;
+  const auto are_digits = [](std::string_view text) {
+    return !text.empty() && std::ranges::all_of(text, is_ascii_digit);
+  };
+  const std::string_view magnitude = inside(cell).substr(cell.text[1] == '-' ? 1 : 0);
+  const std::string_view whole = magnitude.substr(0, magnitude.find('.'));
+  const bool is_plain = are_digits(whole) && (whole[0] != '0' || whole.size() == 1) &&
+                        (whole.size() == magnitude.size() || are_digits(magnitude.substr(whole.size() + 1)));
+  return is_plain ? std::optional(inside(cell)) : std::nullopt;
+}
 
 Fit to_boolean(const Cell& cell, Value& value) {
   if (is_number(cell.kind))
@@ -85,11 +99,8 @@ Fit to_integer(const Cell& cell, int32_t bits, Value& value) {
   bool whole = false;
   if (cell.kind == Kind::integer) [[likely]] {
     whole = read(cell.json(), value.integer);
-  } else if (cell.kind == Kind::number) {
-    whole = read_whole(cell.json(), value.integer);
-  } else if (cell.kind == Kind::string) {
-    Printed digits;
-    whole = read(inside(cell), value.integer) && print(value.integer, digits) == inside(cell);
+  } else if (const std::optional<std::string_view> number = number_in(cell)) {
+    whole = read(*number, value.integer) || read_whole(*number, value.integer);
   } else if (cell.kind == Kind::boolean) {
     return to_boolean(cell, value);
   }

@@ -1,10 +1,12 @@
-// Numbers and booleans from JSON values. A string counts only if it is the very text that the result prints as.
+// Numbers and booleans from JSON values. A string counts only if it is plainly one.
 #pragma once
 
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
+#include <string_view>
 
 #include "engine/json/vector16.h"
 #include "engine/table/table.h"
@@ -35,13 +37,13 @@ inline uint64_t read_eight_digits(const char* digits, size_t count) {
                               read_eight_digits(digits + count - 8, 8));
 }
 
-// Returns false for any value but a short integer.
+// Returns false for any value but an integer that a double would hold too.
 [[gnu::always_inline]] inline bool read_short_integer(const Cell& cell, int64_t& integer) {
   if (cell.kind != Kind::integer || cell.size > 16) return false;
   const size_t sign = cell.text[0] == '-' ? 1 : 0;
   const int64_t digits = read_digits(cell.text + sign, cell.size - sign);
   integer = sign != 0 ? -digits : digits;
-  return true;
+  return digits <= int64_t{1} << 53;
 }
 
 // Most numbers are short and have no exponent. Their digits and their power of ten are then exact as doubles, and so
@@ -64,6 +66,12 @@ inline uint64_t read_eight_digits(const char* digits, size_t count) {
   }
   number *= signs[sign];
   return true;
+}
+
+// The digits of a number, or of text such as "19.90", but not "007" or "1e3".
+[[nodiscard]] std::optional<std::string_view> number_in(const Cell& cell);
+[[nodiscard]] inline bool is_spelled_as_integer(std::string_view number) {
+  return number.find_first_of(".eE") == std::string_view::npos;
 }
 
 Fit to_boolean(const Cell& cell, Value& value);

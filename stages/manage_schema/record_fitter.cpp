@@ -7,23 +7,17 @@
 #include <span>
 #include <utility>
 
+#include "engine/base/hash.h"
 #include "engine/base/names.h"
-#include "engine/base/unicode.h"
+#include "engine/json/moved_fields.h"
 #include "engine/json/strings.h"
-#include "engine/json/writer.h"
+#include "engine/table/member_path.h"
 #include "stages/manage_schema/numbers.h"
 
 namespace distributary {
 namespace {
 
 using Base = ColumnType::Base;
-
-constexpr Notice unmapped_value{"unmapped_values",
-                                "a value has no column that can hold it, and is kept in _unmapped_data",
-                                "manage_schema's column_types sets the type of a new column"};
-constexpr Notice collision{"name_collisions",
-                           "two members of a record give one column name; the later is kept in _unmapped_data",
-                           "add a flatten whose separator or names keep them apart"};
 
 const Value* value_in(const Record& record, uint32_t column) {
   const auto value = std::ranges::lower_bound(record.values, column, {}, &Value::column);
@@ -32,57 +26,63 @@ const Value* value_in(const Record& record, uint32_t column) {
 
 }  // namespace
 
-TablePlan::TablePlan(const Table& table) : version(table.find(version_column)) {
+TablePlan::TablePlan(const Table& table, const Converter& converter) : version(table.find(version_column)) {
   for (const std::string& name : table.key.value_or(std::vector<std::string>()))
     key.emplace_back(name, table.find(name));
-  bool fills_itself = false;
+  shortcuts.reserve(table.size());
+  owners.reserve(table.size());
   for (uint32_t column = 0; column < table.size(); ++column) {
     if (table[column].required && !table[column].has_default) required.push_back(column);
     fills_itself = fills_itself || table[column].has_default || table[column].generated;
-    shortcuts.push_back(shortcut_for(table[column].type));
+    shortcuts.push_back(converter.shortcut_for(table[column].type));
+    owners.push_back(hash_of(table[column].owner));
   }
-  if (fills_itself) shortcuts.clear();
 }
 
-RecordFitter::Member RecordFitter::member_for(const Field& field) const {
-  std::string column = settings_.column_name(field.name);
-  const uint64_t hash = Table::hash_of_name(column, settings_.names_ignore_case());
-  const Role role = field.name.starts_with(hint_prefix)                   ? Role::hint
-                    : hash == Table::hash_of_name(unmapped_column, false) ? Role::reserved
-                    : column == deletion_column                           ? Role::deletion
-                                                                          : Role::data;
-  return {nullptr, 0, Shortcut::none, role, hash, std::move(column)};
+RecordFitter::Aim RecordFitter::aim_for(const Field& field) const {
+  const bool was_flattened = field.last_source != nullptr;
+  auto member = std::make_unique<const FlatMember>(
+      settings_, field.name,
+      was_flattened ? path_text(original_path(field)) : asked_->path_of_flat(std::string(field.name)));
+  const Role role = field.name.starts_with(hint_prefix) ? Role::hint
+                    : member->name == deletion_column   ? Role::deletion
+                                                        : Role::data;
+  const uint64_t name_hash = member->name_hash;
+  const uint64_t path_hash = hash_of(member->path);
+  return {nullptr, 0, Shortcut::none, role, name_hash, path_hash, was_flattened ? nullptr : asked_, std::move(member)};
+}
+
+void RecordFitter::refresh(Aim& aim, const Field& field) const {
+  if (aim.asked != nullptr && aim.asked != asked_) aim = aim_for(field);
 }
 
 std::optional<Problem> RecordFitter::fit(Record& record, TableEditor& editor, const TablePlan& plan) {
-  collisions_ = 0;
+  asked_ = &editor.asked;
   unmapped_.clear();
   record.is_deletion = false;
   const Cell* version = settings_.store && record.envelope.size() > 1 ? version_.find(record.envelope) : nullptr;
   if (version != nullptr && version->kind == Kind::null) version = nullptr;
-  if (plan.shortcuts.empty() || !place_plain_record(record, version, editor.table(), plan))
-    place_any_record(record, version, editor);
-  if (settings_.store && record.values.size() > settings_.store->limits.values_that_always_fit) {
-    std::vector<const Cell*> kept_already(unmapped_.size());
-    std::ranges::transform(unmapped_, kept_already.begin(), &Unmapped::value);
-    std::ranges::sort(kept_already);
-    for (const Value& value : settings_.store->take_excess(editor.table(), record.values)) {
-      if (!std::ranges::binary_search(kept_already, value.source))
-        unmap(editor.table()[value.column].name, *value.source);
-    }
-  }
-  if (std::optional<Problem> problem = editor.changed() ? check(record, editor.table(), TablePlan(editor.table()))
-                                                        : check(record, editor.table(), plan))
+  if (plan.fills_itself || editor.has_changed() || !place_plain_record(record, version, editor.table(), plan))
+    place_any_record(record, version, editor, plan);
+  if (settings_.store && record.values.size() > settings_.store->limits.values_that_always_fit)
+    unmapped_.add_excess(editor.table(), settings_.store->take_excess(editor.table(), record.values), record.scratch);
+  if (std::optional<Problem> problem = editor.has_changed()
+                                           ? check(record, editor.table(), TablePlan(editor.table(), converter_))
+                                           : check(record, editor.table(), plan))
     return problem;
-  return unmapped_.empty() ? std::nullopt : store_unmapped(record, editor);
+  return unmapped_.empty() ? std::nullopt : unmapped_.store(record, editor, converter_);
 }
 
-// Returns whether the member is data with a column in the plan.
-[[gnu::noinline]] bool RecordFitter::aim(Member& member, const Table& table, const TablePlan& plan) {
-  member.plan = nullptr;
-  if (member.role != Role::data || table.find(member.hash, member.last_column) >= plan.shortcuts.size()) return false;
-  member.plan = &plan;
-  member.shortcut = plan.shortcuts[member.last_column];
+// Sets the member's column in the plan's table. Returns whether it is data and has one.
+[[gnu::noinline]] bool RecordFitter::take_aim(Aim& aim, const Field& field, const Table& table,
+                                              const TablePlan& plan) const {
+  refresh(aim, field);
+  aim.plan = nullptr;
+  if (table.find(aim.name_hash, aim.column) == Table::absent || plan.owners[aim.column] != aim.path_hash) [[unlikely]]
+    aim.column = aim.member->find_column(settings_, table);
+  if (aim.role != Role::data || aim.column == Table::absent) return false;
+  aim.plan = &plan;
+  aim.shortcut = plan.shortcuts[aim.column];
   return true;
 }
 
@@ -99,21 +99,26 @@ bool RecordFitter::place_plain_record(Record& record, const Cell* version, const
     value.is_null = false;
     value.text = {};
     value.source = &cell;
-    return take_shortcut(shortcut, cell, value) ||
-           converter_.convert_any(cell, table[column].type, value, record.scratch) == Fit::exact;
+    return take_shortcut(shortcut, cell, value) || fits_unchanged(cell, table[column], value, record.scratch);
   };
   for (const Cell& cell : Children(record.row.root())) {
     if (cell.kind == Kind::null) continue;
-    Member& member = member_of(cell);
-    if (member.plan != &plan && !aim(member, table, plan)) [[unlikely]]
+    Aim& aim = aim_of(cell);
+    if (aim.plan != &plan && !take_aim(aim, *cell.field, table, plan)) [[unlikely]]
       return false;
-    if (!take(cell, member.last_column, member.shortcut)) [[unlikely]]
+    if (!take(cell, aim.column, aim.shortcut)) [[unlikely]]
       return false;
   }
   if (version != nullptr && (plan.version == Table::absent || !take(*version, plan.version, Shortcut::none)))
     return false;
   record.values.erase(record.values.begin() + (out - record.values.data()), record.values.end());
   return steps >= 0 || (needs_order_ ? sort_by_column(record.values, table) : have_own_columns(record.values, table));
+}
+
+// Whether the column holds the value exactly, with nothing to widen or to note.
+bool RecordFitter::fits_unchanged(const Cell& cell, const Column& column, Value& value, Arena& scratch) {
+  return converter_.convert_any(cell, column, value, scratch) == Fit::exact &&
+         (!column.may_widen || !widening_.concerns(column, cell));
 }
 
 bool RecordFitter::have_own_columns(const std::vector<Value>& values, const Table& table) {
@@ -124,69 +129,112 @@ bool RecordFitter::have_own_columns(const std::vector<Value>& values, const Tabl
   });
 }
 
-[[gnu::noinline]] void RecordFitter::place_any_record(Record& record, const Cell* version, TableEditor& editor) {
-  ++serial_;
-  nulls_.clear();
+[[gnu::noinline]] void RecordFitter::place_any_record(Record& record, const Cell* version, TableEditor& editor,
+                                                      const TablePlan& plan) {
   record.values.clear();
+  find_columns(record, editor, plan);
   if (version != nullptr)
-    store(*version, editor.find_or_add_own(version_column, Base::integer, record), record, editor);
-  for (const Cell& cell : Children(record.row.root())) place(cell, member_of(cell), record, editor);
-  if (editor.table().is_stored) place_nulls(record, editor.table());
+    store(*version, nullptr, editor.find_or_add_own(version_column, Base::integer, record), record, editor);
+  if (!contested_.empty()) settle_claims(record, editor);
+  for (const auto& [cell, aim, column] : placements_) {
+    if (aim->role == Role::deletion) record.is_deletion = record.is_deletion || marks_deletion(*cell);
+    if (column != Table::absent) store(*cell, aim->member.get(), column, record, editor);
+  }
+  if (plan.fills_itself) place_nulls(record, editor.table());
   const std::optional<std::vector<std::string>>& key = editor.table().key;
   record.is_deletion = record.is_deletion && key && !key->empty();
   if (!std::ranges::is_sorted(record.values, {}, &Value::column)) sort_by_column(record.values, editor.table());
 }
 
-[[gnu::always_inline]] inline void RecordFitter::place(const Cell& cell, Member& member, Record& record,
-                                                       TableEditor& editor) {
-  if (cell.kind == Kind::null) return nulls_.push_back(member.hash);
-  if (member.role != Role::data) [[unlikely]] {
-    if (member.role == Role::hint) return;
-    if (member.role == Role::reserved) {
-      ++collisions_;
-      return unmap(member.column, cell);
+// Notes as contested each column that twins both have a value for, and Table::absent if a value has no column.
+void RecordFitter::find_columns(Record& record, TableEditor& editor, const TablePlan& plan) {
+  const Table& table = editor.table();
+  ++serial_;
+  placements_.clear();
+  nulls_.clear();
+  contested_.clear();
+  claimed_.resize(std::max<size_t>(claimed_.size(), table.size()));
+  for (const Cell& cell : Children(record.row.root())) {
+    Aim& aim = aim_of(cell);
+    refresh(aim, *cell.field);
+    if (aim.role == Role::hint) continue;
+    if (cell.kind == Kind::null) {
+      nulls_.push_back({&cell, &aim, Table::absent});
+      continue;
     }
-    record.is_deletion = marks_deletion(cell);
+    if (!editor.has_changed() && aim.plan != &plan) take_aim(aim, *cell.field, table, plan);
+    const uint32_t column = editor.has_changed() ? aim.member->find_column(settings_, table) : aim.column;
+    placements_.push_back({&cell, &aim, column});
+    if (column == Table::absent || std::exchange(claimed_[column], serial_) == serial_) contested_.push_back(column);
   }
-  member.plan = nullptr;
-  uint32_t column = editor.table().find(member.hash, member.last_column);
-  if (column == Table::absent) [[unlikely]] {
-    column = editor.add(member.column, converter_.detect(cell), &record);
-    if (column == Table::absent) return unmap(member.column, cell);
-  }
-  store(cell, column, record, editor);
+  std::ranges::sort(contested_);
 }
 
-[[gnu::always_inline]] inline void RecordFitter::store(const Cell& cell, uint32_t column, Record& record,
-                                                       TableEditor& editor) {
-  if (column >= claimed_.size()) [[unlikely]]
-    claimed_.resize(column + size_t{1});
-  const Column& target = editor.table()[column];
-  if (std::exchange(claimed_[column], serial_) == serial_ || target.generated) [[unlikely]] {
-    collisions_ += target.generated ? 0 : 1;
-    return unmap(target.name, cell);
+void RecordFitter::settle_claims(Record& record, TableEditor& editor) {
+  claims_.clear();
+  std::vector<Placement*> claimants;
+  std::vector<uint64_t> names;
+  for (Placement& placement : placements_) {
+    if (!std::ranges::binary_search(contested_, placement.column)) continue;
+    claimants.push_back(&placement);
+    claims_.push_back({placement.aim->member.get(), placement.cell});
+    if (placement.column == Table::absent) names.push_back(placement.aim->name_hash);
   }
+  // A null makes no column, but it does keep a rival from taking its name.
+  std::ranges::sort(names);
+  for (const Placement& null : nulls_) {
+    if (std::ranges::binary_search(names, null.aim->name_hash)) claims_.push_back({null.aim->member.get(), null.cell});
+  }
+  editor.allot(claims_, &record, &converter_);
+  for (size_t at = 0; at < claimants.size(); ++at) {
+    const ColumnClaim& claim = claims_[at];
+    claimants[at]->column = claim.is_repeat ? Table::absent : editor.table().find(claim.name);
+    if (claimants[at]->column == Table::absent && !claim.is_repeat) unmapped_.add(claim.name, *claim.cell);
+  }
+}
+
+// `member` is null for the version.
+void RecordFitter::store(const Cell& cell, const FlatMember* member, uint32_t column, Record& record,
+                         TableEditor& editor) {
+  const Column* target = &editor.table()[column];
+  if (target->generated) return unmapped_.add(record.scratch.copy(target->name), cell);
   Value& value = record.values.emplace_back();
   value.column = column;
   value.source = &cell;
-  if (const Fit fit = converter_.convert(cell, target.type, value, record.scratch); fit != Fit::exact) [[unlikely]]
-    settle_misfit(fit, record, editor);
-}
-
-// For the value that was stored last.
-void RecordFitter::settle_misfit(Fit fit, Record& record, TableEditor& editor) {
-  Value& value = record.values.back();
-  const uint32_t column = value.column;
-  const Cell& cell = *value.source;
-  if (fit == Fit::none && cell.kind == Kind::number && editor.may_widen(column)) {
-    fit = to_number(cell, 64, value);
-    if (fit != Fit::none) editor.widen(column);
+  Fit fit = converter_.convert(cell, *target, value, record.scratch);
+  if (member != nullptr && (fit == Fit::none || (target->may_widen && widening_.concerns(*target, cell)))) {
+    fit = change_column(fit, *member, record, editor);
+    target = &editor.table()[column];
   }
-  if (fit != Fit::exact) unmap(editor.table()[column].name, cell);
+  if (fit != Fit::exact) unmapped_.add(record.scratch.copy(target->name), cell);
   if (fit != Fit::none) return;
   // Left out, it would become the column's default, which is no value of this record's.
-  value.is_null = editor.table()[column].has_default && !editor.table()[column].required;
+  value.is_null = target->has_default && !target->required;
   if (!value.is_null) record.values.pop_back();
+}
+
+// For the value that was stored last. Returns how it fits afterwards.
+Fit RecordFitter::change_column(Fit fit, const FlatMember& member, Record& record, TableEditor& editor) {
+  Value& value = record.values.back();
+  const Cell& cell = *value.source;
+  Column column = editor.table()[value.column];
+  std::optional<Column> changed;
+  if (is_timestamp(column.type) && !column.takes_epochs && number_in(cell) &&
+      editor.is_named_timestamp(value.column, member, record)) {
+    (changed = column)->takes_epochs = true;
+  } else if ((fit == Fit::none || Widening::outgrows(column, cell)) && editor.may_widen(value.column, member)) {
+    changed = widening_.widen(editor.stream, editor.table(), value.column, cell, converter_.is_time(cell));
+  }
+  Value converted = value;
+  if (const Fit new_fit = changed ? converter_.convert(cell, *changed, converted, record.scratch) : Fit::none;
+      changed && new_fit != Fit::none) {
+    column = std::move(*changed);
+    value = converted;
+    fit = new_fit;
+  }
+  if (fit != Fit::none && column.may_widen) column.digits = column.digits | widening_.digits_to_note(column, cell);
+  if (column != editor.table()[value.column]) editor.replace(value.column, std::move(column));
+  return fit;
 }
 
 // Columns are small numbers, so no comparing is needed. Returns false if two values have one column.
@@ -206,12 +254,18 @@ bool RecordFitter::sort_by_column(std::vector<Value>& values, const Table& table
 }
 
 void RecordFitter::place_nulls(Record& record, const Table& table) {
+  ++serial_;
   claimed_.resize(std::max<size_t>(claimed_.size(), table.size()));
-  for (const uint64_t hash : nulls_) {
-    const uint32_t column = table.find(hash);
-    if (column == Table::absent || !table[column].has_default || table[column].required || table[column].generated ||
-        table[column].name == unmapped_column)
-      continue;
+  for (const Value& value : record.values) claimed_[value.column] = serial_;
+  for (const Placement& null : nulls_) {
+    const FlatMember& member = *null.aim->member;
+    uint32_t column = member.find_column(settings_, table);
+    if (column == Table::absent) {
+      column = table.find(member.first_choice(table));
+      if (column == Table::absent || !table[column].owner.empty()) continue;
+    }
+    const Column& target = table[column];
+    if (!target.has_default || target.required || target.generated || target.name == unmapped_column) continue;
     if (std::exchange(claimed_[column], serial_) != serial_) record.values.push_back({column, true, {}, {}, nullptr});
   }
 }
@@ -222,7 +276,7 @@ void RecordFitter::place_nulls(Record& record, const Table& table) {
   for (const auto& [name, column] : plan.key) {
     const Value* value = value_in(record, column);
     // The nearest value would stand for several keys.
-    if (value == nullptr || value->is_null || std::ranges::count(unmapped_, value->source, &Unmapped::value) != 0)
+    if (value == nullptr || value->is_null || unmapped_.has(value->source))
       return explain_lack(record, table, name, true);
     key_bytes += sizeof value->integer + value->text.size();
   }
@@ -242,7 +296,7 @@ Problem RecordFitter::explain_lack(const Record& record, const Table& table, con
                                    bool is_key) const {
   const std::string what = (is_key ? "the key " : "the NOT NULL column ") + quote(column);
   const std::string otherwise = "or set errors.reject_file to put such records aside";
-  if (std::ranges::count(unmapped_, column, &Unmapped::column) != 0) {
+  if (unmapped_.has(column)) {
     const uint32_t index = table.find(column);
     return {index == Table::absent ? fmt::format("the frozen table lacks {}", what)
                                    : fmt::format("{} is of type {}, which cannot hold this record's value", what,
@@ -250,47 +304,11 @@ Problem RecordFitter::explain_lack(const Record& record, const Table& table, con
             "alter the table, or set the type of a new one with manage_schema's column_types; " + otherwise};
   }
   const std::vector<std::string> names = record.row.names();
-  if (column != to_lower(column) && std::ranges::count(names, column) == 0)
-    return {fmt::format("{} is null or absent", what),
-            "if the records spell it so, add the stage `flatten: {}`, as names are otherwise made snake_case"};
   const bool may_be_misspelt = table.find(column) == Table::absent && std::ranges::count(names, column) == 0;
   return {fmt::format("{} is null or absent", what),
           may_be_misspelt
               ? suggest(column, names)
               : (is_key ? "set another primary_key, use mode append, " : "give the column a default, ") + otherwise};
-}
-
-std::optional<Problem> RecordFitter::store_unmapped(Record& record, TableEditor& editor) {
-  json_.clear();
-  name_uses_.clear();
-  for (const auto& [column, value] : unmapped_) {
-    json_.append(json_.size() == 0 ? '{' : ',');
-    // No column's name has this sign in it.
-    const size_t use = ++name_uses_[column];
-    json_.append(use == 1 ? quote(column) : quote(fmt::format("{}#{}", column, use)));
-    json_.append(':');
-    write_json(*value, json_);
-  }
-  json_.append('}');
-
-  const uint32_t column = editor.find_or_add_own(unmapped_column, Base::json, record);
-  const ColumnType& type = editor.table()[column].type;
-  const std::string_view json = record.scratch.copy(json_.view());
-  const auto holds = [&](const Unmapped& unmapped) {
-    Value unused{};
-    return converter_.convert(*unmapped.value, type, unused, record.scratch) == Fit::exact;
-  };
-  if (type.base == Base::jsonb ? !std::ranges::all_of(unmapped_, holds)
-                               : type.base != Base::json && type != ColumnType::of(Base::text)) {
-    return Problem{fmt::format("the table's {} is of type {}, which cannot hold this record's {}", unmapped_column,
-                               type.name(), quote(unmapped_[0].column)),
-                   "alter that column to the type json"};
-  }
-  record.values.insert(std::ranges::lower_bound(record.values, column, {}, &Value::column),
-                       Value{column, false, {}, json, nullptr});
-  if (collisions_ != 0) record.count(collision, collisions_);
-  if (unmapped_.size() != collisions_) record.count(unmapped_value, unmapped_.size() - collisions_);
-  return std::nullopt;
 }
 
 }  // namespace distributary

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "distributary/json.h"
 #include "engine/base/hash.h"
 #include "engine/json/strings.h"
 #include "engine/schema/schema.h"
+#include "engine/table/column_notes.h"
 
 namespace distributary::postgres {
 namespace {
@@ -44,9 +46,9 @@ constexpr const char* mark_columns = "bytes, hash, load_id, head, complete, file
 int64_t integer_in(std::string_view text) { return text.empty() ? 0 : std::stoll(std::string(text)); }
 Json json_in(std::string_view text) { return Json::parse(text).value_or(Json()); }
 
-Mark mark_in(const Result& result, int row) {
+Mark mark_in(Connection& connection, const Result& result, int row) {
   const auto bits = [&](int column) { return static_cast<uint64_t>(integer_in(result.at(row, column))); };
-  Mark mark{{bits(0), bits(1), std::string(result.at(row, 2))},
+  Mark mark{{bits(0), bits(1), connection.as_written(result.at(row, 2))},
             bits(3),
             result.at(row, 4) == "t",
             std::string(result.at(row, 5))};
@@ -59,12 +61,14 @@ std::string values_of(const Mark::Key& key) {
 }
 
 Json about_of(const Table& table, const Lineage& lineage, const TableNotes& notes) {
-  Json widening = Json::array();
+  Json columns = Json::object();
   for (uint32_t column = 0; column < table.size(); ++column) {
-    if (table[column].may_widen) widening.items().emplace_back(table[column].name);
+    Json column_notes = Json::object();
+    write_notes(table[column], column_notes);
+    if (!column_notes.members().empty()) columns.members().push_back({table[column].name, std::move(column_notes)});
   }
   Json about = lineage.json();
-  about.set("may_widen", std::move(widening));
+  about.set("columns", std::move(columns));
   about.set("notes", notes.json());
   return about;
 }
@@ -77,7 +81,9 @@ StoredTable table_in(const Result& result, int row) {
   const Json about = json_in(result.at(row, 2));
   if (about.is(Kind::object)) stored.lineage = Lineage::from(about);
   stored.notes = TableNotes::from(about["notes"]);
-  const std::vector<std::string> widening = names_in(about["may_widen"]);
+  const std::vector<std::string> widening = names_in(about["may_widen"]);  // Before there were column notes.
+  std::unordered_map<std::string_view, const Json*> column_notes;
+  for (const auto& [name, notes] : about["columns"].members()) column_notes.emplace(name, &notes);
   const Json columns = json_in(result.at(row, 3));
   for (const Json& column : columns.items()) {
     const std::vector<std::string> facts = names_in(column);
@@ -86,8 +92,11 @@ StoredTable table_in(const Result& result, int row) {
     if (known && facts[1].starts_with("character(")) known->native = facts[1];  // It ignores trailing spaces.
     const bool may_widen =
         known == ColumnType::of(ColumnType::Base::integer) && std::ranges::count(widening, facts[0]) != 0;
-    stored.table.add({facts[0], known.value_or(ColumnType{ColumnType::Base::other, 0, 0, facts[1]}), may_widen,
-                      facts[3] == "true", facts[4] == "true", facts[5] == "true"});
+    Column own{facts[0],           known.value_or(ColumnType{ColumnType::Base::other, 0, 0, facts[1]}),
+               may_widen,          facts[3] == "true",
+               facts[4] == "true", facts[5] == "true"};
+    if (const auto notes = column_notes.find(own.name); notes != column_notes.end()) read_notes(*notes->second, own);
+    stored.table.add(std::move(own));
   }
   const Json keys = json_in(result.at(row, 4));
   for (const Json& key : keys.items()) stored.table.unique_keys.push_back(names_in(key));
@@ -98,6 +107,15 @@ StoredTable table_in(const Result& result, int row) {
 std::string relation_of(const Address& address) { return literal(address.sql()) + "::regclass"; }
 
 }  // namespace
+
+std::string double_holds(const std::string& column) {
+  // The first test keeps the second from overflowing.
+  return fmt::format(
+      "CASE WHEN {0} BETWEEN -{1} AND {1} THEN true WHEN {0}::float8::text::numeric = {0} THEN {0}::float8::bigint = "
+      "{0} "
+      "ELSE false END",
+      identifier(column), int64_t{1} << 53);
+}
 
 std::string locking(const std::string& name) {
   return fmt::format("pg_advisory_xact_lock({})", hash_of(own_prefix + name) >> 1);
@@ -113,7 +131,8 @@ Catalog::Catalog(Connection& connection, const std::string& state_schema)
 void Catalog::under_lock(const std::string& name, const std::string& unless, const std::string& sql) {
   const auto is_needed = [&] { return connection_.run("SELECT " + unless).rows() == 0; };
   if (!is_needed()) return;
-  connection_.run("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT " + locking(name));
+  connection_.begin();
+  connection_.run("SELECT " + locking(name));
   connection_.run(is_needed() ? sql + "; COMMIT" : "COMMIT");
 }
 
@@ -128,8 +147,9 @@ Past Catalog::open() {
       schema_,
       fmt::format("FROM pg_tables WHERE schemaname = {} AND tablename = '{}files'", literal(schema_), own_prefix),
       fmt::format(create_state, tables_, files_));
+  connection_.begin();
   connection_.run(
-      fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {}; WITH dropped AS (DELETE FROM {} WHERE NOT EXISTS "
+      fmt::format("SELECT {}; WITH dropped AS (DELETE FROM {} WHERE NOT EXISTS "
                   "(SELECT FROM pg_class WHERE oid = relation) "
                   "RETURNING relation) DELETE FROM {} WHERE relation IN (SELECT relation FROM dropped); COMMIT",
                   locking(schema_), tables_, files_));
@@ -140,7 +160,7 @@ Past Catalog::open() {
     past.tables.push_back({Lineage::from(about), TableNotes::from(about["notes"])});
   }
   const Result files = connection_.run(fmt::format("SELECT DISTINCT {} FROM {}", mark_columns, files_));
-  for (int row = 0; row < files.rows(); ++row) past.marks.push_back(mark_in(files, row));
+  for (int row = 0; row < files.rows(); ++row) past.marks.push_back(mark_in(connection_, files, row));
   return past;
 }
 
@@ -155,12 +175,19 @@ std::vector<std::optional<StoredTable>> Catalog::describe(std::span<const Addres
   return tables;
 }
 
+Digits Catalog::digits_in(const Address& address, const std::string& column) {
+  connection_.set_subject("table " + address.sql());
+  const Result inexact = connection_.run(fmt::format("SELECT FROM {} WHERE {} IS NOT NULL AND NOT {} LIMIT 1",
+                                                     address.sql(), identifier(column), double_holds(column)));
+  return {.past_double = inexact.rows() != 0};
+}
+
 Marks Catalog::marks_of(const Address& address) {
   const Result result =
       connection_.run(fmt::format("SELECT {} FROM {} WHERE relation = {}", mark_columns, files_, relation_of(address)));
   Marks marks;
   for (int row = 0; row < result.rows(); ++row) {
-    const Mark mark = mark_in(result, row);
+    const Mark mark = mark_in(connection_, result, row);
     marks.emplace(mark.key, mark);
   }
   return marks;

@@ -38,6 +38,8 @@ class Catalog {
   Past open();
   void create_schema(const std::string& name);
   [[nodiscard]] std::vector<std::optional<StoredTable>> describe(std::span<const Address> addresses);
+  // What the stored values of a column ask of a wider type. Only doubles have bounds here.
+  [[nodiscard]] Digits digits_in(const Address& address, const std::string& column);
   [[nodiscard]] Marks marks_of(const Address& address);
 
   // Gives SQL, so that many tables' state takes one round trip.
@@ -52,6 +54,8 @@ class Catalog {
   std::string files_;
 };
 
+// A condition on a bigint column: see is_exact_as_double().
+[[nodiscard]] std::string double_holds(const std::string& column);
 // An expression that waits for the lock of this name, and holds it to the end of the transaction.
 [[nodiscard]] std::string locking(const std::string& name);
 

@@ -7,6 +7,7 @@
 
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
+#include "engine/table/column_notes.h"
 
 namespace distributary::postgres {
 namespace {
@@ -29,7 +30,11 @@ Cast cast_of(const Column& column, const ColumnType& type) {
   const std::string name = identifier(column.name);
   const Base from = column.type.base;
   if (from == Base::integer && type == ColumnType::of(Base::number))
-    return {fmt::format("{0}::float8::text::numeric = {0}", name), name + "::float8"};
+    return {double_holds(column.name), name + "::float8"};
+  // A plain cast would keep only 15 digits of a double.
+  if ((from == Base::integer || from == Base::number) && type == ColumnType::of(Base::decimal))
+    return {"true", name + "::text::numeric"};
+  if (from == Base::date && type.base == Base::timestamp) return {"true", name + "::timestamp AT TIME ZONE 'UTC'"};
   if (type == ColumnType::of(Base::text)) return {"true", fmt::format("to_json({}) #>> '{{}}'", name)};
   if (type.base == Base::jsonb && from != Base::json) return {"true", fmt::format("to_jsonb({})", name)};
   return {"false", "NULL::" + type.name()};
@@ -45,8 +50,10 @@ std::string name_list(const std::vector<std::string>& names) {
 
 void OpenTable::create(const Table& definition) {
   std::string parts;
+  std::string comments;
   for (uint32_t column = 0; column < definition.size(); ++column) {
     parts += (column == 0 ? "" : ", ") + declaration_of(definition[column]);
+    comments += commenting(definition[column]);
     stored_.table.add(definition[column]);
   }
   const std::vector<std::string> key = definition.key.value_or(std::vector<std::string>());
@@ -55,37 +62,68 @@ void OpenTable::create(const Table& definition) {
     parts += fmt::format(", CONSTRAINT {} PRIMARY KEY ({})", own_name("key"), name_list(key));
     stored_.table.unique_keys.push_back(key);
   }
-  connection_.run(fmt::format("CREATE TABLE {} ({})", sql_, parts));
+  connection_.run(fmt::format("CREATE TABLE {} ({}){}", sql_, parts, comments));
   exists_ = true;
+}
+
+std::string OpenTable::commenting(const Column& column) const {
+  if (column.owner.empty()) return {};
+  return fmt::format("; COMMENT ON COLUMN {}.{} IS {}", sql_, identifier(column.name), literal(column.owner));
 }
 
 void OpenTable::define(const Table& definition) {
   const bool had_times = stored_.table.find(definition.timestamp_column) != Table::absent;
   if (!exists_) create(definition);
   std::string additions;
-  std::vector<uint32_t> widened;
+  std::string comments;
+  std::vector<Column> changed;
   for (uint32_t column = 0; column < definition.size(); ++column) {
     const Column& wanted = definition[column];
     if (const uint32_t own = stored_.table.find(wanted.name); own == Table::absent) {
       additions += (additions.empty() ? " ADD " : ", ADD ") + declaration_of(wanted);
+      comments += commenting(wanted);
       stored_.table.add(wanted);
-    } else if (stored_.table[own].may_widen && wanted.type == ColumnType::of(Base::number)) {
-      widened.push_back(own);
+    } else if (const Column& stored = stored_.table[own]; stored != wanted) {
+      Column updated = brought_up_to_date(stored, wanted, definition.is_key(column), sql_);
+      if (updated != stored) changed.push_back(std::move(updated));
     }
   }
-  if (!additions.empty()) connection_.run("ALTER TABLE " + sql_ + additions);
-  for (const uint32_t column : widened) {
-    Column wider = stored_.table[column];
-    const bool unmaps = has_misfits(sql_, wider, ColumnType::of(Base::number));
-    if (unmaps) add_own_column(unmapped_column, Base::json);
-    retype(sql_, wider, ColumnType::of(Base::number),
-           unmaps ? &stored_.table[stored_.table.find(unmapped_column)].type : nullptr);
-    wider.type = ColumnType::of(Base::number);
-    wider.may_widen = false;
-    stored_.table.replace(column, std::move(wider));
-  }
+  if (!additions.empty()) connection_.run("ALTER TABLE " + sql_ + additions + comments);
+  change(changed);
   if (const uint32_t times = stored_.table.find(definition.timestamp_column); !had_times && times != Table::absent)
     index_times(stored_.table[times]);
+}
+
+void OpenTable::change(const std::vector<Column>& columns) {
+  std::optional<std::map<std::string, std::string>> comments;
+  std::string statements;
+  for (const Column& column : columns) {
+    const uint32_t index = stored_.table.find(column.name);
+    const Column& old = stored_.table[index];
+    if (column.type != old.type) {
+      if (has_misfits(sql_, old, column.type)) throw cannot_widen(column, sql_);
+      retype(sql_, old, column.type, nullptr);
+    }
+    if (column.owner != old.owner) {
+      if (!comments) comments = changeable_comments();
+      const auto comment = comments->find(column.name);
+      if (comment != comments->end() && (comment->second.empty() || comment->second == old.owner))
+        statements += commenting(column);
+    }
+    stored_.table.replace(index, column);
+  }
+  if (!statements.empty()) connection_.run(statements);
+}
+
+// By column. Only the table's owner may change any.
+std::map<std::string, std::string> OpenTable::changeable_comments() const {
+  const Result result = connection_.run(fmt::format(
+      "SELECT attname, col_description(attrelid, attnum) FROM pg_attribute JOIN pg_class c ON c.oid = attrelid "
+      "WHERE attrelid = {}::regclass AND pg_has_role(relowner, 'USAGE')",
+      literal(sql_)));
+  std::map<std::string, std::string> comments;
+  for (int row = 0; row < result.rows(); ++row) comments.emplace(result.at(row, 0), result.at(row, 1));
+  return comments;
 }
 
 void OpenTable::index_times(const Column& column) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -47,6 +48,9 @@ class OpenTable {
 
  private:
   void create(const Table& definition);
+  [[nodiscard]] std::string commenting(const Column& column) const;  // A statement, or nothing.
+  void change(const std::vector<Column>& columns);
+  [[nodiscard]] std::map<std::string, std::string> changeable_comments() const;
   [[nodiscard]] std::string version_of_row() const;  // An SQL expression.
   void index_times(const Column& column);
 

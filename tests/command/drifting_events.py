@@ -2,15 +2,16 @@
 
 import json
 import re
-from datetime import datetime, timezone
+from datetime import date, datetime, timezone
 from decimal import Decimal
 
-NAMES = ["a", "b", "a_b", "aB", "c", "list", "at", "xmin", "n"]
+NAMES = ["a", "b", "a_b", "aB", "c", "list", "at", "xmin", "n", "+1", "-1", "_sdc_table_version"]
 SCALARS = [
     *["0", "1", "-7", "1.0", "3.7", "1e3", "1e-320", "1e400", "0.1234567890123456789", "true", "false", "null"],
     *map(str, [2**53 + 1, 2**63 - 1, -(2**63), 2**63, 10**30]),
     *map(json.dumps, ["", "12", "007", "1.5", "true", "n/a", "é\n", "\0", "\\u0000", "\udc00", "2024-01-02"]),
     *map(json.dumps, ["2024-01-02T03:04:05Z", "1969-12-31T23:59:59.5-05:30", "2024-01-02T03:04:05.1234567Z"]),
+    *map(json.dumps, ["2024-01-03", "2024-01-02 03:04:05+01", "19.90"]),
 ]
 
 
@@ -29,12 +30,42 @@ def random_events(rng, count):
     return "".join(f'{{"id":{n},"tenant":"t{rng.randrange(3)}",{members(0)}}}\n' for n in range(count)).encode()
 
 
+def shuffled(rng, events):
+    """The same lines, with the members of every object in another order."""
+
+    class Digits(str):
+        pass
+
+    def text(value):
+        if isinstance(value, dict):
+            members = rng.sample(list(value.items()), len(value))
+            return "{" + ",".join(f"{json.dumps(name)}:{text(member)}" for name, member in members) + "}"
+        if isinstance(value, list):
+            return "[" + ",".join(map(text, value)) + "]"
+        return value if isinstance(value, Digits) else json.dumps(value)
+
+    return "".join(text(json.loads(line, parse_float=Digits)) + "\n" for line in events.splitlines()).encode()
+
+
+def owners(out, table="events"):
+    """The comment of each column that has one."""
+    if out.output["type"] == "delta":
+        found = [(field["name"], field["metadata"].get("comment")) for field in out.fields(table)]
+    else:
+        found = out.query(
+            "SELECT attname, col_description(attrelid, attnum) FROM pg_attribute "
+            "WHERE attrelid = quote_ident(%s)::regclass AND attnum > 0",
+            table,
+        )
+    return {column: comment for column, comment in found if comment}
+
+
 def leaves(value, path=()):
     if isinstance(value, dict):
         for name, member in value.items():
-            yield from leaves(member, (*path, re.sub("([A-Z])", r"_\1", name).lower()))
+            yield from leaves(member, (*path, name))
     elif value is not None:
-        yield "_".join(path), value
+        yield ".".join(path), value
 
 
 def is_same(stored, original):
@@ -44,23 +75,33 @@ def is_same(stored, original):
         exact = isinstance(original, str) and not re.search(r"\.\d{7}", original)
         moment = datetime.fromisoformat(original) if exact else None
         return exact and stored == moment.replace(tzinfo=moment.tzinfo or timezone.utc)
+    if isinstance(stored, date):
+        return stored.isoformat() == original
     if isinstance(stored, str) == isinstance(original, str):
         return stored == original
     text, other = (stored, original) if isinstance(stored, str) else (original, stored)
     return json.loads(text, parse_float=Decimal) == other
 
 
-def assert_recoverable(event, row, column_name=lambda name: name):
-    """Each value is found once, in its column or among the unmapped values of that column."""
-    unmapped = list(row.get("_unmapped_data", {}).items())
-    placed = set()
+def assert_recoverable(event, row, owner_of):
+    """Each value is in the column of its path or of a twin, or unmapped; and the row has no other value."""
+    unmapped = row.get("_unmapped_data", {})
+    without_column = {name: value for name, value in unmapped.items() if name not in owner_of}
+    used = {"_unmapped_data"}
     for path, original in leaves(event):
-        column = column_name(path)
-        kept = [item for item in unmapped if item[0].split("#")[0] == column and repr(item[1]) == repr(original)]
-        if kept:
-            unmapped.remove(kept[0])
-        else:
-            assert column not in placed, (event, row)
-            assert is_same(row.get(column), original), (event, row)
-            placed.add(column)
-    assert not unmapped, (event, row)
+        twins = [name for name, owner in owner_of.items() if owner.replace("aB", "a_b") == path.replace("aB", "a_b")]
+        found = [
+            name
+            for name in [*twins, *without_column]
+            if (repr(unmapped[name]) == repr(original) if name in unmapped else is_held(row.get(name), original))
+        ]
+        assert found, (path, event, row)
+        used.update(found)
+    assert used >= {*row, *unmapped}, (event, row)
+
+
+def is_held(stored, original):
+    try:
+        return stored is not None and is_same(stored, original)
+    except (ValueError, TypeError):  # It is a twin's value, of another kind.
+        return False

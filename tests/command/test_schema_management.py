@@ -2,12 +2,13 @@
 
 import json
 import random
+from itertools import pairwise
 from pathlib import Path
 
 import jsonschema
 import pytest
 from destination import UNMAPPED, managed
-from drifting_events import assert_recoverable, random_events
+from drifting_events import assert_recoverable, owners, random_events, shuffled
 from harness import CORPUS, SPLIT, of_type, parse, run, with_schemas
 
 SCHEDULES = [(1, 1 << 20, 1000), (2, 300, 0), (8, 2000, 1)]
@@ -30,9 +31,29 @@ def test_every_value_can_be_recovered_and_no_schedule_changes_the_tables(out, se
         results.append({table: (list(out.columns(table).items()), out.rows(table, "id")) for table in out.tables()})
     assert results == [results[0]] * len(SCHEDULES)
     rows = {row["id"]: row for _, table in results[0].values() for row in table}
-    xmin = "_xmin" if out.output["type"] == "postgres" else "xmin"
+    owner_of = {table: owners(out, table) for table in out.tables()}
     for event in parse(events):
-        assert_recoverable(event, rows[event["id"]], lambda name: name if name != "xmin" else xmin)
+        assert_recoverable(event, rows[event["id"]], owner_of[event["tenant"] + "_events"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_neither_the_order_of_members_nor_the_cuts_between_runs_change_a_table(out, seed):
+    rng = random.Random(seed)
+    events = random_events(rng, 120)
+    stages = managed(max_columns=[1500, 25][seed % 2], primary_key=[None, "id"][seed // 3])
+
+    def loaded(*runs):
+        out.forget()
+        for text in runs:
+            out.load(text, stages=stages)
+        return out.columns(), owners(out), out.rows(order="id")
+
+    _, owner_of, rows = whole = loaded(events)
+    for event, row in zip(parse(events), rows, strict=True):
+        assert_recoverable(event, row, owner_of)
+    mixed = shuffled(rng, events).splitlines(keepends=True)
+    cuts = [0, *sorted(rng.sample(range(1, 40), 3)), len(mixed)]
+    assert loaded(*(b"".join(mixed[start:end]) for start, end in pairwise(cuts))) == whole
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -72,7 +93,7 @@ def test_the_corpus_loads(out, path):
 def test_an_empty_full_table_run_retires_every_derived_row(out, corpus):
     split = [{"split": {"stream": "{code}"}}]
     for name, rows in (("full-table-run1", 7), ("full-table-run2-empty", 0)):
-        out.load(b"", corpus / f"singer/{name}.singer", format="singer", stages=split)
+        out.load(b"", corpus / f"singer/{name}.singer", format="singer", stages=split, activate="at_end")
         assert (len(out.tables()), sum(len(out.rows(table)) for table in out.tables())) == (7, rows)
     assert not Path(".distributary").exists()
 
@@ -86,27 +107,6 @@ def test_json_input_gives_the_records_of_its_lines(indent):
     for text, chunk in ((array, 1), (array, 33), ("\ufeff" + array, 1 << 20), (documents, 7)):
         done = run({"input": {"format": "json"}}, "--chunk-size", chunk, stdin=text.encode())
         assert [message["record"] for message in of_type(parse(done.stdout, float), "RECORD")] == events
-
-
-@pytest.mark.parametrize("in_one_run", [True, False])
-def test_a_fraction_widens_an_integer_column_and_keeps_what_a_double_cannot_hold(out, in_one_run):
-    events = [{"id": 1, "n": 5}, {"id": 2, "n": 2**53 + 1}, {"id": 3, "n": -(2**53) - 1}, {"id": 4, "n": 3.7}]
-    events[2][UNMAPPED] = "\0"
-    for part in [events] if in_one_run else [events[:3], events[3:]]:
-        out.load(part)
-    assert out.columns()["n"].startswith("double")
-    assert out.rows() == [
-        {"id": 1, "n": 5},
-        {"id": 2, UNMAPPED: {"n": 2**53 + 1}},
-        {"id": 3, UNMAPPED: {UNMAPPED: "\0", "n": -(2**53) - 1}},
-        {"id": 4, "n": 3.7},
-    ]
-
-
-def test_members_with_one_name_are_all_kept(out):
-    done = out.load([{"a_b": 1, "aB": 2, "a.b": 3, "a": {"b": 4}, UNMAPPED: {"own": 5}}])
-    assert out.rows() == [{"a_b": 1, UNMAPPED: {"a_b": 2, "a_b#2": 3, "a_b#3": 4}, "_unmapped_data_own": 5}]
-    assert done.summary["notices"] == {"name_collisions": 3}
 
 
 def test_the_cap_counts_the_unmapped_column_and_leaves_room_for_the_key(out):

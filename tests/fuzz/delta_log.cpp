@@ -55,7 +55,10 @@ void open_and_commit(LogInMemory& log) {
   const uint32_t added = definition.find_or_add({"added", ColumnType::of(ColumnType::Base::integer), true});
   for (uint32_t column = 0; column <= added; ++column) {
     std::ignore = definition.has_statistics(column);
-    if (definition.table()[column].may_widen) definition.widen(column);
+    Column changed = definition.table()[column];
+    if (changed.may_widen) changed.type = ColumnType::of(ColumnType::Base::number);
+    changed.owner = "a.b";
+    definition.replace(column, changed);
   }
   const std::vector<Json> actions{Json::object({{"metaData", definition.metadata()}})};
   const ObjectStore::Claim entry = snapshot.next_entry(actions);

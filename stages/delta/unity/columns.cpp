@@ -54,6 +54,7 @@ Json column_of(Json field, size_t position) {
                               {"type_name", type_name(type)},
                               {"type_text", sql_type(type)},
                               {"type_json", field.dump()}});
+  if (const Json& comment = field["metadata"]["comment"]; comment.is(Kind::string)) column.set("comment", comment);
   if (const std::string& text = type.text(); text.starts_with("decimal(") && text.ends_with(')')) {
     const size_t open = text.find('(');
     const Json digits = Json::parse('[' + text.substr(open + 1, text.size() - open - 2) + ']').value_or(Json());
