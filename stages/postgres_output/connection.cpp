@@ -108,7 +108,8 @@ Result Connection::reopening(const Call& call) {
 
 ServerError Connection::naming_holders(const ServerError& timeout, std::string holders) {
   // The wait was too short to be seen, or there was no connection to see it with.
-  if (const std::string relations = std::exchange(transaction_, {}).value_or(Transaction()).relations; holders.empty() && !relations.empty()) {
+  if (const std::string relations = std::exchange(transaction_, {}).value_or(Transaction()).relations;
+      holders.empty() && !relations.empty()) {
     const std::string pids = fmt::format(
         "SELECT coalesce(l.pid, 0) FROM pg_locks l JOIN pg_database d ON d.oid = l.database WHERE granted AND "
         "datname = current_database() AND relation IN (SELECT to_regclass(name) FROM unnest(ARRAY[{}]) name)",

@@ -103,6 +103,13 @@ class Store final : public TableStore {
     return found_[stream] = shared;
   }
 
+  [[nodiscard]] Digits digits_in(const std::string& stream, const std::string& column) override {
+    const std::lock_guard lock(mutex_);
+    const Address address = naming_.address_of(stream);
+    connection_->set_subject("table " + address.sql());
+    return catalog_->digits_in(address, column);
+  }
+
   [[nodiscard]] std::optional<std::string_view> convert(const ColumnType& type, const Cell& cell,
                                                         Arena& scratch) override {
     if (const auto bytes = type.native == "uuid" ? uuid_bytes(cell, scratch) : std::nullopt) return bytes;
