@@ -27,13 +27,13 @@ def test_events_get_flat_typed_columns_in_order_of_appearance(db):
         ("tags", "jsonb"),
         ("timestamp", "timestamp with time zone"),
         ("ok", "boolean"),
-        ("day", "text"),
+        ("day", "date"),
         ("total", "double precision"),
     ]
     moment = datetime(2024, 1, 2, 2, 4, 5, 678000, timezone.utc)
     assert db.rows() == [
         {"user_id": 1, "context_page_title": "é", "tags": []},
-        {"timestamp": moment, "ok": True, "day": "2024-01-02", "total": 1.0},
+        {"timestamp": moment, "ok": True, "day": date(2024, 1, 2), "total": 1.0},
     ]
     [(index,)] = db.query("SELECT indexdef FROM pg_indexes WHERE tablename = 'events'")
     assert index.endswith('btree ("timestamp")')
@@ -47,10 +47,10 @@ def test_events_get_flat_typed_columns_in_order_of_appearance(db):
         ("5", '"007"', None, True),
         ("5", "1e3", 1000, False),
         ("5", "true", 1, False),
-        ("5", str(2**64), None, True),
+        ("5", str(2**64), 2**64, False),
         ("1.5", "0.12345678901234567890123", 0.12345678901234568, True),
         ("1.5", "0.30000000000000004", 0.30000000000000004, False),
-        ("1.5", str(2**60), None, True),
+        ("1.5", str(2**60), 2**60, False),
         ("1.5", str(10**20), 1e20, False),
         ("1.5", "1e999", None, True),
         ("1.5", '"NaN"', None, True),
@@ -63,7 +63,7 @@ def test_events_get_flat_typed_columns_in_order_of_appearance(db):
         ('"a"', '"x\\\\u0000y"', "x\\u0000y", False),
         ('"a"', '"\\ud800"', None, True),
         ('"a"', '"\\ud83d\\ude00"', "😀", False),
-        (str(2**64), "7", "7", False),
+        (str(2**64), "7", 7, False),
         ("[]", '[{"a\\u0000":1}]', None, True),
         ("[]", "[1e999999]", None, True),
         ("[]", '"a"', "a", False),
@@ -189,8 +189,9 @@ def test_a_table_fills_in_its_own_columns(db, key):
 
 
 def test_a_pipeline_s_own_flatten_names_the_columns(db):
-    db.load([{"aB": {"c": {"d": 1}}, "list": [1], "messageId": "m"}], stages=[{"flatten": {"max_depth": 1}}])
-    assert db.rows(order="3") == [{"aB__c": {"d": 1}, "list": [1], "messageId": "m"}]
+    ids = {"messageId": "m", "anonymousId": "a"}
+    db.load([{"aB": {"c": {"d": 1}}, "list": [1], **ids}], stages=[{"flatten": {"max_depth": 1}}])
+    assert db.rows(order="3") == [{"aB__c": {"d": 1}, "list": [1], **ids}]
     assert db.query("SELECT count(*) FROM pg_constraint WHERE conrelid = 'events'::regclass") == [(1,)]
 
 
@@ -202,7 +203,7 @@ def test_explain_shows_tables_without_a_server(db):
 
 
 def test_a_key_too_long_to_index_is_bad(db):
-    assert "longer than" in db.load([{"messageId": "é" * 2000}], status=1).stderr
+    assert "longer than" in db.load([{"id": "é" * 2000}], stages=managed(primary_key="id"), status=1).stderr
 
 
 def test_the_name_can_give_the_schema(db):
