@@ -6,6 +6,7 @@
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "graphs/registry.h"
+#include "graphs/removal_surroundings.h"
 #include "graphs/table_stages.h"
 #include "stages/add_time/from_column.h"
 #include "stages/arrow_output/arrow_output.h"
@@ -135,6 +136,7 @@ Job build_job(const Setting& pipeline, const OutputRequest& output, const Custom
   if (job.reject_file == "-")
     errors.refuse("reject_file", "the reject file cannot be stdout, which is for data", "name a file");
   reader.finish();
+  surround_removals(pipeline, job);
   return job;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/base/names.h"
 #include "engine/base/profiler.h"
 #include "engine/json/strings.h"
+#include "engine/removal/stream_guard.h"
 
 namespace distributary {
 namespace {
@@ -44,7 +45,10 @@ Route Planner::plan(Stream stream, size_t first_stage) {
   Chain chain;
   chain.steps.reserve(state_.scopes.size());
   for (size_t stage = first_stage; stage < state_.scopes.size(); ++stage) {
-    if (!state_.scopes[stage].covers(stream.name, stream.rider)) continue;
+    if (!state_.scopes[stage].covers(stream.name, stream.rider)) {
+      guard_outside(stage, stream, chain);
+      continue;
+    }
     Segment unshared;
     const Segment& next = segment(stage, stream, unshared);
     chain.steps.insert(chain.steps.end(), next.steps.begin(), next.steps.end());
@@ -68,7 +72,7 @@ const Planner::Segment& Planner::segment(size_t stage, const Stream& stream, Seg
   if (StageScope& scope = state_.scopes[stage]; !scope.passes_over(*stream.schema)) {
     Bound bound = scope.stage().bind({scope.stage().deriver(), stream, fields_, shared_[stage],
                                       [this](const std::string& name) { return &last_writers_[name]; },
-                                      [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); }});
+                                      [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); }, removal_plans(stage)});
     for (FieldWatch& watch : scope.watches()) {
       if (std::unique_ptr<Step> lookout = watch.bind(*stream.schema))
         segment.steps.push_back(keep(std::move(lookout), stage));
@@ -81,6 +85,19 @@ const Planner::Segment& Planner::segment(size_t stage, const Stream& stream, Seg
   // A step that reroutes has the stream's name built in, so it is not shared.
   if (segment.schema) segments_.emplace(key, segment);
   return segment;
+}
+
+RemovalPlans* Planner::removal_plans(size_t stage) {
+  Removals* removals = state_.scopes[stage].stage().removals();
+  if (removals == nullptr) return nullptr;
+  return &removal_plans_.try_emplace(stage, *removals, fields_, *state_.job.sink).first->second;
+}
+
+void Planner::guard_outside(size_t stage, const Stream& stream, Chain& chain) {
+  RemovalPlans* plans = removal_plans(stage);
+  if (plans == nullptr) return;
+  std::vector<Miss> misses = plans->removals.misses_outside(stream);
+  if (!misses.empty()) chain.steps.push_back(keep(std::make_unique<StreamGuard>(*plans, stream, std::move(misses)), stage));
 }
 
 Step* Planner::keep(std::unique_ptr<Step> step, size_t stage) {

@@ -17,6 +17,7 @@
 #include "engine/base/arena.h"
 #include "engine/flow/run_state.h"
 #include "engine/json/field.h"
+#include "engine/removal/removal_plans.h"
 #include "engine/stage/record.h"
 
 namespace distributary {
@@ -44,12 +45,17 @@ class Planner {
 
   // Returns a known segment, or else builds `segment`.
   const Segment& segment(size_t stage, const Stream& stream, Segment& segment);
+  // Null unless the stage has removals.
+  RemovalPlans* removal_plans(size_t stage);
+  // For a stream that a stage's `streams` leave out, perhaps by mistake.
+  void guard_outside(size_t stage, const Stream& stream, Chain& chain);
   // The sink comes after the last stage.
   Step* keep(std::unique_ptr<Step> step, size_t stage);
 
   RunState& state_;
   FieldTable fields_;
   std::map<size_t, std::shared_ptr<void>> shared_;  // By stage.
+  std::map<size_t, RemovalPlans> removal_plans_;    // The same.
   std::vector<std::unique_ptr<Step>> steps_;
   std::map<std::pair<size_t, uint64_t>, Segment> segments_;
   std::unordered_map<uint64_t, Step*> sink_steps_;

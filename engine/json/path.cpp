@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/hash.h"
+#include "engine/base/unicode.h"
 
 namespace distributary {
 
@@ -25,6 +26,15 @@ std::string dotted(const Path& path) {
   return text;
 }
 
+std::string escaped_dotted(const Path& path) {
+  Path escaped;
+  for (const std::string& name : path) {
+    std::string& text = escaped.emplace_back();
+    for (const char byte : name) text.append(byte == '.' ? "\\" : "") += byte;
+  }
+  return dotted(escaped);
+}
+
 Path path_of(const Field& field) {
   Path path;
   for (const Field* step = &field; step->parent != nullptr; step = step->parent) path.emplace_back(step->name);
@@ -33,7 +43,7 @@ Path path_of(const Field& field) {
 }
 
 FieldFinder::Step::Step(const std::string& its_name, size_t its_depth)
-    : depth(static_cast<uint32_t>(its_depth)), hash(hash_of(its_name)), name(its_name) {}
+    : depth(static_cast<uint32_t>(its_depth)), hash(hash_of(its_name)), name(its_name), has_accents(!is_ascii(its_name)) {}
 
 FieldFinder::FieldFinder(const Path& path) : first_(path.empty() ? "" : path[0], path.empty() ? 0 : 1) {
   for (size_t depth = 2; depth <= path.size(); ++depth) further_.emplace_back(path[depth - 1], depth);
@@ -54,6 +64,14 @@ Cell* FieldFinder::Step::search(Cell* object) {
       last_offset = static_cast<uint32_t>(cell - object);
       return cell;
     }
+  }
+  return has_accents ? search_other_encoding(object) : nullptr;
+}
+
+// What it finds is not remembered, since the next record may have both.
+Cell* FieldFinder::Step::search_other_encoding(Cell* object) const {
+  for (Cell& member : Children(*object)) {
+    if (!is_ascii(member.field->name) && to_nfc(member.field->name) == to_nfc(name)) return &member;
   }
   return nullptr;
 }

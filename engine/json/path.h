@@ -14,12 +14,14 @@ using Path = std::vector<std::string>;
 
 [[nodiscard]] Path parse_path(std::string_view text);
 [[nodiscard]] std::string dotted(const Path& path);
+// What parse_path reads back.
+[[nodiscard]] std::string escaped_dotted(const Path& path);
 [[nodiscard]] Path path_of(const Field& field);
 
 // Looks for one path in row after row. It belongs to one worker.
 class FieldFinder {
  public:
-  // An empty path finds the whole row.
+  // An empty path finds the whole row. A name is found however its accents are encoded.
   explicit FieldFinder(const Path& path);
 
   // Null when the path is absent, or leads through something that is not an object.
@@ -38,6 +40,7 @@ class FieldFinder {
     uint32_t depth;
     uint64_t hash;
     std::string name;
+    bool has_accents;
 
     Cell* find_in(Cell* object) {
       if (last_offset < object->extent && object[last_offset].field == last_found) [[likely]]
@@ -45,6 +48,7 @@ class FieldFinder {
       return search(object);
     }
     Cell* search(Cell* object);
+    [[gnu::noinline]] Cell* search_other_encoding(Cell* object) const;
   };
 
   Cell* find_further(Cell* cell);

@@ -79,6 +79,12 @@ class Stage {
   [[nodiscard]] virtual std::vector<Path> reads() const { return {}; }
   // The names that a stream leaves under, as far as its name decides that. None, if the stage removes it.
   [[nodiscard]] virtual std::vector<Renaming> rename(const std::string& stream) const { return {{stream}}; }
+  // The same as globs, which also stand for the names that its records decide.
+  [[nodiscard]] virtual std::vector<std::string> names_after(const std::string& stream) const {
+    std::vector<std::string> names;
+    for (Renaming& renaming : rename(stream)) names.push_back(std::move(renaming.name));
+    return names;
+  }
   // Stages that the user has set up inside this one. Each follows it, and applies to the streams whose Stream::rider
   // is its settings.
   [[nodiscard]] virtual std::vector<Rider> riders() const { return {}; }

@@ -32,11 +32,10 @@ void check_without_schema(Options& options, const MapExpression& source, const J
 
 class Map final : public Stage {
  public:
-  explicit Map(Options& options) : maps_(options) {
+  Map(Options& options, bool lazy) : maps_(options, lazy) {
     Options& faker = options.section("faker_config");
     seed_ = hash_of(faker.text("seed").value_or(random_name()));
     const std::vector<std::string> locales = faker.texts("locale").value_or(std::vector<std::string>());
-    const bool lazy = options.flag("lazy").value_or(false);
     if (lazy) faker.excuse_other_keys();
     if (std::ranges::any_of(locales, [](const std::string& locale) { return !locale.starts_with("en"); })) {
       warnings_.push_back({"fake has English values only, so the locale has no effect", "remove it", faker.place()});
@@ -81,6 +80,8 @@ class Map final : public Stage {
     return splits;
   }
 
+  [[nodiscard]] std::vector<Problem> warnings() const override { return maps_.removals().warnings(); }
+  Removals* removals() override { return maps_.removals().all().empty() ? nullptr : &maps_.removals(); }
   Ledger* ledger() override { return is_random_ ? &ordinals_ : nullptr; }
 
  private:
@@ -93,6 +94,6 @@ class Map final : public Stage {
 
 }  // namespace
 
-std::unique_ptr<Stage> make_map(Options& options) { return std::make_unique<Map>(options); }
+std::unique_ptr<Stage> make_map(Options& options) { return std::make_unique<Map>(options, options.flag("lazy").value_or(false)); }
 
 }  // namespace distributary

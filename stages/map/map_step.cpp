@@ -11,6 +11,15 @@
 #include "stages/map/record_map.h"
 
 namespace distributary {
+namespace {
+
+RemovalChoice removals_of(const MapEntry& entry, const Schema& mapped) {
+  RemovalChoice choice{.removals = entry.removals, .kept = mapped.keys(), .named = entry.named()};
+  if (entry.keys || mapped.knowledge() == Schema::Knowledge::inferred) choice.key_columns = mapped.keys();
+  return choice;
+}
+
+}  // namespace
 
 // One entry's work on the records of one schema.
 struct MapStep::Compiled {
@@ -64,12 +73,21 @@ MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> w
   if (seeding.ordinals != nullptr) ordinals_.emplace(*seeding.ordinals, stream_);
   for (const MapOutput& output : maps.outputs_of(stream_)) {
     Compiled& compiled = shared_.compile(output, maps.config(), binding);
-    outputs_.push_back({&compiled, binding.last_writer(output.name)});
+    outputs_.push_back({&compiled, binding.last_writer(output.name), output.entry != nullptr && output.entry->is_copy});
     Stream onward = binding.stream;
     onward.schema = compiled.schema;
     onward.rider = output.entry == nullptr ? nullptr : output.entry->split;
     if (std::exchange(onward.name, output.name) != output.name) onward.identity = quote(output.name);
+    if (output.entry != nullptr && !output.entry->removals.empty()) {
+      outputs_.back().remover = std::make_unique<Remover>(
+          *binding.removal_plans, removals_of(*output.entry, *compiled.schema), binding.stream, onward);
+    }
     routes_.push_back(binding.route_onward(std::move(onward)));
+  }
+  if (binding.removal_plans != nullptr) {
+    const MapEntry* primary = maps.primary_entry(stream_);
+    guard_.emplace(*binding.removal_plans, binding.stream, outputs_.empty() ? std::vector<Miss>() : maps.misses(binding.stream),
+                   primary == nullptr ? std::vector<std::string>() : primary->named());
   }
 }
 
@@ -79,11 +97,12 @@ Outcome MapStep::apply(Record& record) {
     shared_.runtime.own_random.reset();
   }
   shared_.at_work = this;
+  if (guard_) guard_->arrive(record);
   // Every expression runs before anything is written, so that a record goes to all of its outputs or to none.
   for (const Output& output : outputs_) {
     Compiled& compiled = *output.compiled;
     shared_.runtime.fake_seeded_by_hand.reset();
-    const Outcome outcome = compiled.map ? compiled.map->apply(record, stream_, compiled.row) : Outcome::passed;
+    const Outcome outcome = compiled.map ? compiled.map->apply(record, stream_, output.remover.get(), compiled.row) : Outcome::passed;
     if (outcome == Outcome::rejected) return outcome;
     compiled.passed = outcome == Outcome::passed;
   }
@@ -103,6 +122,7 @@ Outcome MapStep::apply(Record& record) {
       compiled.row.append(record.row.root());
     }
     if (has_own_row) record.row.swap(compiled.row);
+    if (guard_) guard_->inspect(record, output.is_copy);
     const Outcome outcome = own.push(record);
     if (has_own_row) record.row.swap(compiled.row);
     if (outcome == Outcome::rejected) return take_back_copies(*record.chunk, start);
@@ -133,12 +153,14 @@ void MapStep::take_turn(Output& output, Record& record) {
 }
 
 bool MapStep::only_forwards() const {
-  return std::ranges::none_of(outputs_, [](const Output& output) { return output.compiled->map.has_value(); });
+  return !(guard_ && guard_->inspects()) && std::ranges::none_of(outputs_, [](const Output& output) { return output.compiled->map.has_value(); });
 }
 
 void MapStep::declare(Record& record) {
   for (const Problem& warning : warnings_) record.report(Warning{warning});
+  if (guard_) guard_->declare(record);
   for (size_t output = 0; output < outputs_.size(); ++output) {
+    if (outputs_[output].remover) outputs_[output].remover->declare(record);
     take_turn(outputs_[output], record);
     routes_[output].declare(record);
   }

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "engine/removal/remover.h"
+#include "engine/removal/stream_guard.h"
 #include "engine/stage/count_ledger.h"
 #include "engine/stage/stage.h"
 #include "stages/map/stream_maps.h"
@@ -35,6 +38,8 @@ class MapStep final : public Step {
   struct Output {
     Compiled* compiled;
     const void** last_writer;
+    bool is_copy;
+    std::unique_ptr<Remover> remover = nullptr;
   };
 
   Outcome take_back_copies(Chunk& chunk, size_t start) const;
@@ -43,6 +48,7 @@ class MapStep final : public Step {
   Shared& shared_;
   std::vector<Output> outputs_;
   std::vector<Route> routes_;
+  std::optional<StreamGuard> guard_;
   std::optional<CountLedger::Cursor> ordinals_;
   uint64_t seed_;
   std::string stream_;

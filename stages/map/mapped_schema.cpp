@@ -126,29 +126,25 @@ void apply_entry(const MapEntry& entry, const Json& config, const Stream& input,
   const bool is_inferred = input.schema->knowledge() == Schema::Knowledge::inferred;
   if (!entry.keeps_others) editor.body() = keys_alone(entry, body, keys);
   for (const Assignment& assignment : entry.assignments) {
-    if (assignment.expression) {
-      if (is_inferred) continue;
-      const Json by_text = type_by_text(assignment, assignment.expression->text, body, editor.properties());
-      const Json proven =
-          corrected(by_text, python::result_type(assignment.expression->tree, body, config, assignment.property));
-      editor.properties().set(assignment.property, with_null(proven));
-      // If it is flattened, an object does fit the string that Meltano declares, and users have that column.
-      if (proven != by_text && allowed_kinds(by_text).has(Kind::string) && allowed_kinds(proven).has(Kind::object))
-        editor.traits().text_names.insert(assignment.property);
-    } else if (std::ranges::count(keys, to_nfc(assignment.property), to_nfc) != 0) {
-      throw Error::configuration({fmt::format("the map removes {}, which is a key of stream {}",
-                                              quote(assignment.property), quote(input.name)),
-                                  "give the stream other keys with __key_properties__, or none with null",
-                                  entry.place});
-    } else {
-      editor.remove({assignment.property});
-      for (const auto& [name, property] : body["properties"].members()) {
-        const bool is_listed =
-            is_ascii(name) || std::ranges::count(entry.assignments, name, &Assignment::property) != 0;
-        if (!is_listed && to_nfc(name) == to_nfc(assignment.property)) editor.remove({name});
-      }
-      editor.traits().removed_names.insert(assignment.property);
+    if (is_inferred) break;
+    const Json by_text = type_by_text(assignment, assignment.expression.text, body, editor.properties());
+    const Json proven =
+        corrected(by_text, python::result_type(assignment.expression.tree, body, config, assignment.property));
+    for (const auto& [name, property] : body["properties"].members()) {
+      if (name != assignment.property && entry.assignment_for(name) == &assignment) editor.remove({name});
     }
+    editor.properties().set(assignment.property, with_null(proven));
+    // If it is flattened, an object does fit the string that Meltano declares, and users have that column.
+    if (proven != by_text && allowed_kinds(by_text).has(Kind::string) && allowed_kinds(proven).has(Kind::object))
+      editor.traits().text_names.insert(assignment.property);
+  }
+  for (const std::string& name : entry.removed_names) {
+    if (std::ranges::count(keys, to_nfc(name), to_nfc) != 0) {
+      throw Error::configuration(
+          {fmt::format("the map removes {}, which is a key of stream {}", quote(name), quote(input.name)),
+           "give the stream other keys with __key_properties__, or none with null", entry.place});
+    }
+    editor.remove({name});
   }
   if (entry.keeps_others) return;
   editor.rename_bookmarks([&](const std::string& name) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 #include "stages/map/python/collections.h"
 #include "stages/map/python/comparison.h"
@@ -28,10 +27,9 @@ RecordMap::RecordMap(const MapEntry& entry, python::Scope scope, const Binding& 
   };
   if (entry.filter) filter_ = compile(*entry.filter, std::nullopt);
   for (const Assignment& assignment : entry.assignments) {
-    Column& column = columns_.emplace_back(Column{&assignment, fields_.member(root_, assignment.property)});
-    if (!assignment.expression) continue;
-    column.expression = compile(*assignment.expression, assignment.property);
-    const python::Node& tree = assignment.expression->tree;
+    Column& column = columns_.emplace_back(
+        Column{&assignment, fields_.member(root_, assignment.property), compile(assignment.expression, assignment.property)});
+    const python::Node& tree = assignment.expression.tree;
     if (tree.form != python::Node::Form::name || scope_.mutating) continue;
     if (tree.text == "record" || tree.text == "_") column.copied_member.emplace(Path());
     if (tree.text == "self" || python::means_member(tree.text))
@@ -42,25 +40,32 @@ RecordMap::RecordMap(const MapEntry& entry, python::Scope scope, const Binding& 
   }
 }
 
-Outcome RecordMap::apply(Record& record, const std::string& stream, Row& out) {
+Outcome RecordMap::apply(Record& record, const std::string& stream, Remover* remover, Row& out) {
   python::Runtime& runtime = *scope_.runtime;
   runtime.heap->clear();
   runtime.heap->keeps_identity = scope_.mutating;
   python::Frame frame{runtime, &record.row};
   at_work_ = nullptr;
+  remover_ = remover;
   try {
-    if (filter_ && !python::is_true(filter_->evaluate(frame))) return Outcome::filtered;
+    const bool passes = !filter_ || python::is_true(filter_->evaluate(frame));
+    if (remover != nullptr) {
+      remover->start(record);
+      if (!passes || !entry_.keeps_others) remover->observe(record.row.root(), record);
+    }
+    if (!passes) return Outcome::filtered;
     if (!entry_.edits()) return Outcome::passed;
     evaluate(frame);
     if (frame.config.is_given() && !python::equal(frame.config, runtime.heap->value_of(*scope_.config)))
       python::raise_changed_config();
     build(record, out);
+    if (remover != nullptr) remover->finish(record);
     return Outcome::passed;
   } catch (const python::Exception& why) {
-    const std::optional<MapExpression>& source = at_work_ == nullptr ? entry_.filter : at_work_->assignment->expression;
+    const std::string source = at_work_ != nullptr ? at_work_->assignment->expression.text : entry_.filter ? entry_.filter->text : "";
     return record.reject({fmt::format("stream {}, {} = {}: {}", quote(stream),
                                       at_work_ == nullptr ? "__filter__" : printable(at_work_->assignment->property),
-                                      quote(source ? source->text : ""), why.what()),
+                                      quote(source), why.what()),
                           "make the expression fit such records, or set errors.reject_file to put them aside"});
   }
 }
@@ -74,7 +79,7 @@ void RecordMap::evaluate(python::Frame& frame) {
     at_work_ = &column;
     column.placed = false;
     column.cell = column.copied_member ? column.copied_member->find(*frame.row) : nullptr;
-    if (column.cell == nullptr && column.expression) column.value = column.expression->evaluate(frame);
+    if (column.cell == nullptr) column.value = column.expression.evaluate(frame);
   }
 }
 
@@ -95,30 +100,27 @@ void RecordMap::build(Record& record, Row& out) {
 
 const RecordMap::Member& RecordMap::plan_for(Field* field) {
   return members_.at(field, [this](const Field* member) {
-    auto column =
-        std::ranges::find_if(columns_, [&](const Column& one) { return one.assignment->property == member->name; });
-    // A removal holds however the accents of the name are encoded.
-    if (column == columns_.end() && !is_ascii(member->name)) {
-      column = std::ranges::find_if(columns_, [name = to_nfc(member->name)](const Column& one) {
-        return !one.expression && to_nfc(one.assignment->property) == name;
-      });
-    }
+    const Assignment* assignment = entry_.assignment_for(member->name);
     return Member{fields_.member(root_, member->name),
-                  column == columns_.end() ? unlisted : static_cast<size_t>(column - columns_.begin())};
+                  assignment == nullptr ? unlisted : static_cast<size_t>(assignment - entry_.assignments.data())};
   });
 }
 
 inline void RecordMap::add_member(const Cell& cell, Record& record, Row& out) {
   const Member& member = plan_for(cell.field);
   if (member.column != unlisted) return add_column(columns_[member.column], record, out);
-  out.append(cell).field = member.field;
+  Cell& added = out.append(cell);
+  if (remover_ != nullptr && remover_->concerns(added)) out.end_at(remover_->sift(&added, &added, record));
+  added.field = member.field;
 }
 
 void RecordMap::add_mutated_members(Record& record, Row& out) {
   const auto add = [&](std::string_view name, python::Value value) {
     const Member& member = plan_for(fields_.member(root_, name));
-    member.column != unlisted ? add_column(columns_[member.column], record, out)
-                              : add_value(value, member.field, record, out);
+    if (member.column != unlisted) return add_column(columns_[member.column], record, out);
+    const size_t first = out.size();
+    add_value(value, member.field, record, out);
+    sift_from(first, record, out);
   };
   python::Dict& members = members_before_.dict();
   if (entry_.keeps_others) {
@@ -132,10 +134,19 @@ void RecordMap::add_mutated_members(Record& record, Row& out) {
 }
 
 void RecordMap::add_column(Column& column, Record& record, Row& out) {
-  if (!column.expression || std::exchange(column.placed, true)) return;
+  if (std::exchange(column.placed, true)) return;
   at_work_ = &column;
+  const size_t first = out.size();
   column.cell != nullptr ? move_to(out.append(*column.cell), column.field, fields_)
                          : add_value(column.value, column.field, record, out);
+  sift_from(first, record, out);
+}
+
+// For the last member of `out`, whose Fields may be new.
+inline void RecordMap::sift_from(size_t first, Record& record, Row& out) {
+  if (remover_ == nullptr) return;
+  remover_->watch_new_fields();
+  if (Cell* added = out.begin() + first; remover_->concerns(*added)) out.end_at(remover_->sift(added, added, record));
 }
 
 void RecordMap::add_value(python::Value value, Field* field, Record& record, Row& out) {

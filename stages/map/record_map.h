@@ -10,6 +10,7 @@
 
 #include "engine/json/field_map.h"
 #include "engine/json/scanner.h"
+#include "engine/removal/remover.h"
 #include "engine/stage/stage.h"
 #include "stages/map/expression/expression.h"
 #include "stages/map/stream_maps.h"
@@ -22,7 +23,8 @@ class RecordMap {
   RecordMap(const MapEntry& entry, python::Scope scope, const Binding& binding, const std::vector<std::string>& keys);
 
   // Leaves `record` as it is. If the entry edits records and this one passes, the result is in `out`.
-  Outcome apply(Record& record, const std::string& stream, Row& out);
+  // `remover` is null unless the entry has removals.
+  Outcome apply(Record& record, const std::string& stream, Remover* remover, Row& out);
 
  private:
   static constexpr size_t unlisted = SIZE_MAX;
@@ -30,7 +32,7 @@ class RecordMap {
   struct Column {
     const Assignment* assignment;
     Field* field;
-    std::optional<python::Expression> expression = {};
+    python::Expression expression;
     std::optional<FieldFinder> copied_member = {};  // For an expression that is only a member's name.
     const Cell* cell = nullptr;                     // The current record's result: this, or else `value`.
     python::Value value = {};
@@ -49,6 +51,7 @@ class RecordMap {
   void add_member(const Cell& cell, Record& record, Row& out);
   void add_column(Column& column, Record& record, Row& out);
   void add_value(python::Value value, Field* field, Record& record, Row& out);
+  void sift_from(size_t first, Record& record, Row& out);
 
   const MapEntry& entry_;
   python::Scope scope_;
@@ -61,6 +64,7 @@ class RecordMap {
   Scanner scanner_;
   python::Value members_before_;  // If the map mutates: the record's members as the assignments found them.
   const Column* at_work_ = nullptr;
+  Remover* remover_ = nullptr;  // For the current record.
   std::string json_;
 };
 

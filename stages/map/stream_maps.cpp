@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/base/names.h"
+#include "engine/base/unicode.h"
 #include "engine/json/settings_json.h"
 #include "engine/json/strings.h"
 #include "stages/map/expression/expression.h"
@@ -41,6 +42,12 @@ bool has_fixed_name(const MapEntry& entry) {
   return !entry.removes && (entry.key != entry.pattern || !has_wildcard(entry.key));
 }
 
+bool is_empty(const MapEntry& entry) { return !entry.edits() && !entry.filter && !entry.alias && !entry.keys && entry.split == nullptr; }
+
+std::string how_to_keep(const std::string& /*stream*/, const std::string& path) {
+  return fmt::format("add \"__keep__\": [{}] to the stream's map", quote(path));
+}
+
 }  // namespace
 
 Problem problem_with(const std::string& text, const std::string& place, const std::exception& why) {
@@ -52,13 +59,24 @@ Problem problem_with(const std::string& text, const std::string& place, const st
 std::vector<const MapExpression*> MapEntry::expressions() const {
   std::vector<const MapExpression*> all;
   if (filter) all.push_back(&*filter);
-  for (const Assignment& assignment : assignments) {
-    if (assignment.expression) all.push_back(&*assignment.expression);
-  }
+  for (const Assignment& assignment : assignments) all.push_back(&assignment.expression);
   return all;
 }
 
-StreamMaps::StreamMaps(Options& options) {
+const Assignment* MapEntry::assignment_for(std::string_view member) const {
+  auto found = std::ranges::find(assignments, member, &Assignment::property);
+  if (found == assignments.end() && !is_ascii(member))
+    found = std::ranges::find(assignments, to_nfc(member), [](const Assignment& one) { return to_nfc(one.property); });
+  return found == assignments.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> MapEntry::named() const {
+  std::vector<std::string> names = kept;
+  for (const Assignment& assignment : assignments) names.push_back(assignment.property);
+  return names;
+}
+
+StreamMaps::StreamMaps(Options& options, bool is_lazy) : is_lazy_(is_lazy), removals_(how_to_keep) {
   options.section("stream_map_config").excuse_other_keys();
   if (options.has("stream_map_config")) config_ = to_json(*options.find("stream_map_config"));
   options.section("stream_maps").excuse_other_keys();
@@ -85,6 +103,25 @@ void StreamMaps::read_entry(Options& options, const Setting& setting) {
     Problem problem{fmt::format("the map for {} must be an object, or null", quote(setting.key)),
                     "write it as {property: expression}; __alias__ in it renames the stream", setting.place};
     is_text(setting) ? entry.faults.push_back(std::move(problem)) : options.refuse(std::move(problem));
+  }
+  add_removals(setting, entry);
+}
+
+// Only now is it known which streams the entry is for.
+void StreamMaps::add_removals(const Setting& setting, MapEntry& entry) {
+  using Target = Removal::Target;
+  if (entry.removes) {
+    removals_.add({.target = Target::stream, .stream = entry.pattern, .member = {}, .by = "the removal of a stream",
+                   .place = entry.place, .warns_if_unused = false});
+  }
+  for (const Setting& child : setting.children) {
+    if (std::ranges::count(entry.removed_names, child.key) != 0) {
+      entry.removals.push_back(removals_.add({Target::member, entry.pattern, parse_path(child.key),
+                                              "the removal of " + quote(child.key), child.key_place}));
+    } else if (!entry.is_copy && std::ranges::count(entry.assignments, child.key, &Assignment::property) != 0) {
+      removals_.add({.target = Target::value, .stream = entry.pattern, .member = {child.key},
+                     .by = "the expression for " + quote(child.key), .place = entry.place, .warns_if_unused = false});
+    }
   }
 }
 
@@ -116,8 +153,13 @@ void StreamMaps::read_key(Options& options, const Setting& setting, MapEntry& en
       split.children.emplace_back(setting).key = "stream";
     }
     entry.split = &split;
-  } else {
-    entry.assignments.push_back({key, means_null(setting) ? std::nullopt : read_expression(options, setting, entry)});
+  } else if (key == "__keep__" && setting.form == Setting::Form::list) {
+    if (!std::ranges::all_of(setting.children, &Setting::is_scalar)) return refuse("a list of paths");
+    for (const Setting& path : setting.children) entry.kept.push_back(dotted(parse_path(path.text)));
+  } else if (means_null(setting)) {
+    entry.removed_names.push_back(key);
+  } else if (std::optional<MapExpression> expression = read_expression(options, setting, entry)) {
+    entry.assignments.push_back({key, std::move(*expression)});
   }
 }
 
@@ -165,13 +207,34 @@ MapOutput StreamMaps::output_from(const MapEntry& entry, const std::string& stre
   return output;
 }
 
+const MapEntry* StreamMaps::primary_entry(const std::string& stream) const {
+  const auto last = std::find_if(entries_.rbegin(), entries_.rend(), [&](const MapEntry& entry) {
+    return !entry.is_copy && matches_glob(entry.pattern, stream);
+  });
+  return last == entries_.rend() ? nullptr : &*last;
+}
+
+std::vector<Miss> StreamMaps::misses(const Stream& stream) const {
+  const bool is_named = std::ranges::any_of(entries_, [&](const MapEntry& entry) {
+    return !entry.is_copy && !has_wildcard(entry.pattern) && matches_glob(entry.pattern, stream.name);
+  });
+  std::vector<Miss> misses = removals_.misses(stream, [&](const Removal& /*removal*/) { return is_named; });
+  // Meltano's configs count on a later entry to lift a removal, and an empty entry can have no other purpose.
+  const MapEntry* primary = primary_entry(stream.name);
+  if (is_lazy_ || primary == nullptr || is_empty(*primary)) return misses;
+  for (const MapEntry* earlier = entries_.data(); earlier != primary; ++earlier) {
+    if (earlier->is_copy || !matches_glob(earlier->pattern, stream.name)) continue;
+    for (const Removal* removal : earlier->removals)
+      misses.push_back({removal, earlier->pattern, "the entry " + quote(primary->key)});
+  }
+  return misses;
+}
+
 std::vector<MapOutput> StreamMaps::outputs_of(const std::string& stream) const {
-  const MapEntry* primary = nullptr;
+  const MapEntry* primary = primary_entry(stream);
   std::vector<MapOutput> outputs;
   for (const MapEntry& entry : entries_) {
-    if (!matches_glob(entry.pattern, stream)) continue;
-    if (entry.is_copy) outputs.push_back(output_from(entry, stream));
-    if (!entry.is_copy) primary = &entry;
+    if (entry.is_copy && matches_glob(entry.pattern, stream)) outputs.push_back(output_from(entry, stream));
   }
   static const MapEntry pass_through{};
   if (primary == nullptr ? keeps_others_ : !primary->removes) {

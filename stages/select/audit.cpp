@@ -15,9 +15,12 @@ namespace {
 
 constexpr const char* no_streams = "check the input: no stream reached this stage";
 
-std::string without_digits(std::string name) {
-  std::erase_if(name, is_ascii_digit);
-  return name;
+bool has_look_alike(const std::string& name, const std::vector<std::string>& candidates) {
+  const NamePattern pattern(parse_path(name), false, {});
+  return std::ranges::any_of(candidates, [&](const std::string& other) {
+    const SpelledPath spelled(parse_path(other), {});
+    return spelled.parts.size() == pattern.name().parts.size() && pattern.compare(spelled) != Likeness::none;
+  });
 }
 
 Problem missing_property(const SoughtStream& stream, const std::string& path) {
@@ -33,19 +36,11 @@ Problem missing_property(const SoughtStream& stream, const std::string& path) {
 
 }  // namespace
 
-// Short names and numbered ones resemble each other without any mistake.
-std::optional<std::string> lookalike(const std::string& name, std::vector<std::string> candidates) {
-  constexpr size_t shortest_telling_name = 4;
-  if (name.size() - (name.rfind('.') + 1) < shortest_telling_name) return std::nullopt;
-  std::erase_if(candidates, [&](const std::string& other) { return without_digits(other) == without_digits(name); });
-  return near_match(name, candidates);
-}
-
 void SoughtStream::note_first_record(const std::vector<std::string>& member_names) {
   if (had_record.exchange(true)) return;
   for (const auto& [path, property] : properties) {
     if (property.found || property.demand.strength != Demand::Strength::firm) continue;
-    if (lookalike(path, {other_properties.begin(), other_properties.end()}))
+    if (has_look_alike(path, {other_properties.begin(), other_properties.end()}))
       throw Error::configuration(missing_property(*this, path));
   }
   for (const std::string& name : member_names) {
@@ -86,7 +81,7 @@ std::optional<Problem> Audit::explain_absence(const Demand& demand) const {
   for (const auto& [name, selected] : selected_) {
     if (must_exist || (selected && !sought_.contains(name))) others.push_back(name);
   }
-  if (!must_exist && !lookalike(demand.stream, others)) return std::nullopt;
+  if (!must_exist && !has_look_alike(demand.stream, others)) return std::nullopt;
   std::string remedy = others.empty() ? no_streams : suggest(demand.stream, others);
   if (std::ranges::any_of(others, [&](const std::string& name) { return name.starts_with(demand.stream + '.'); }))
     remedy += R"(; in a pattern, write a dot within a stream's name as \.)";

@@ -1,7 +1,7 @@
 // Checks that the archive has the streams and properties that the settings name.
 //
 // That is only certain at the end of the input, as a later SCHEMA or record may bring a property. But if the stream
-// declares a lookalike that the settings do not name, its first record is proof enough, and nothing has leaked yet.
+// declares a lookalike that the settings do not name, its first record is proof enough.
 //
 // Threads: workers may look up streams and read the atomics. The note_ methods are for Checkpoints, so they are serial
 // and never see a wrong guess.
@@ -18,9 +18,6 @@
 #include "stages/select/selection.h"
 
 namespace distributary {
-
-// The candidate that `name` is likely to be a misspelling of.
-[[nodiscard]] std::optional<std::string> lookalike(const std::string& name, std::vector<std::string> candidates);
 
 struct SoughtProperty {
   Demand demand;

@@ -65,6 +65,33 @@ class SelectedStream {
     return next != unwanted_.end() && std::ranges::mismatch(parent, *next).in1 == parent.end();
   }
 
+  // A name that the catalog's own schema lacks may be mistyped, or else deleted from it.
+  void add_removals(Removals& removals) {
+    for (const Path& path : unwanted_) {
+      const auto mark = listed_.marks.find(path);
+      const bool is_deselected = mark != listed_.marks.end() && mark->second.verdict() == false;
+      choice_.removals.push_back(removals.add({.target = Removal::Target::member, .stream = listed_.source, .member = path,
+                                               .by = "the catalog's deselection of " + quote(dotted(path)), .place = file_,
+                                               .is_trusted = !is_deselected || listed_.schema.find(path) != nullptr,
+                                               .warns_if_unused = false, .is_from_catalog = true}));
+    }
+    const auto is_in_doubt = [&](const Path& path) {
+      return std::ranges::any_of(choice_.removals, [&](const Removal* removal) {
+        return !removal->is_trusted && NamePattern(removal->member, false, {}).compare({path, {}}) != Likeness::none;
+      });
+    };
+    for (const Path& path : listed_.marks | std::views::keys) {
+      if (!path.empty() && !unwanted_.contains(path)) choice_.named.push_back(dotted(path));
+    }
+    listed_.schema.visit([&](const Path& path, const Outline& /*member*/) {
+      if (unwanted_.contains(path)) return false;
+      if (!listed_.marks.contains(path) && !is_in_doubt(path)) choice_.named.push_back(dotted(path));
+      return true;
+    });
+  }
+
+  [[nodiscard]] const RemovalChoice& removals() const { return choice_; }
+
   void add_demands(std::vector<Demand>& demands) const {
     // That is how discover lists a stream that has had no SCHEMA, only an ACTIVATE_VERSION.
     const bool may_lack_schema = listed_.has_source && listed_.has_row_count && !listed_.schema.lists_members();
@@ -96,11 +123,6 @@ class SelectedStream {
                "the metadata of stream {} has no item for the stream itself, so each property that has one is dropped",
                stream),
            R"(add {"breadcrumb": [], "metadata": {"selected": true}})", file_});
-    }
-    for (const std::string& breadcrumb : listed_.ignored_breadcrumbs) {
-      warnings.push_back({fmt::format("the breadcrumb {} of stream {} reaches into an array, so it deselects nothing",
-                                      breadcrumb, stream),
-                          "delete the property from the catalog's schema instead", file_});
     }
     // Meltano leaves `selected: false` on automatic properties as a matter of course, but discover does not.
     for (const auto& [path, mark] : listed_.marks) {
@@ -146,11 +168,12 @@ class SelectedStream {
   std::string file_;
   bool marks_every_property_;
   std::set<Path> unwanted_;  // Known to the catalog, and so dropped even where no SCHEMA declares them.
+  RemovalChoice choice_;
 };
 
 class CatalogRules final : public MemberRules {
  public:
-  explicit CatalogRules(const SelectedStream& stream) : stream_(stream) {}
+  CatalogRules(const SelectedStream& stream, const Schema& schema) : stream_(stream), keys_(schema.keys()) {}
 
   [[nodiscard]] bool keeps(const Member& member) const override {
     return stream_.keeps({stream_.respelled(member.path), member.declared});
@@ -158,22 +181,32 @@ class CatalogRules final : public MemberRules {
   [[nodiscard]] bool may_drop_undeclared_within(const Path& path) const override {
     return stream_.has_unwanted_within(stream_.respelled(path));
   }
+  [[nodiscard]] RemovalChoice removals() const override {
+    RemovalChoice choice = stream_.removals();
+    choice.kept = keys_;
+    return choice;
+  }
   [[nodiscard]] std::vector<Problem> warnings() const override { return stream_.warnings(); }
 
  private:
   const SelectedStream& stream_;
+  std::vector<std::string> keys_;
 };
+
+std::string breadcrumb_to_keep(const std::string& /*stream*/, const std::string& path) {
+  return fmt::format("give {} an item of metadata that selects it", quote(path));
+}
 
 class CatalogSelection final : public Selection {
  public:
-  explicit CatalogSelection(std::string file) : file_(std::move(file)) {
+  explicit CatalogSelection(std::string file) : Selection(breadcrumb_to_keep), file_(std::move(file)) {
     for (ListedStream& listed : read_catalog(file_)) {
       if (!is_selected(listed)) continue;
       if (!positions_.emplace(to_nfc(listed.source), streams_.size()).second) {
         throw Error::configuration({fmt::format("the catalog selects the stream {} twice", quote(listed.source)),
                                     "delete one of its entries", file_});
       }
-      streams_.emplace_back(std::move(listed), file_);
+      streams_.emplace_back(std::move(listed), file_).add_removals(removals);
     }
     if (streams_.empty()) {
       throw Error::configuration({"the catalog selects no stream",
@@ -189,8 +222,8 @@ class CatalogSelection final : public Selection {
   }
 
   [[nodiscard]] std::unique_ptr<MemberRules> rules_for(const std::string& stream,
-                                                       const Schema& /*schema*/) const override {
-    return std::make_unique<CatalogRules>(streams_[positions_.at(to_nfc(stream))]);
+                                                       const Schema& schema) const override {
+    return std::make_unique<CatalogRules>(streams_[positions_.at(to_nfc(stream))], schema);
   }
 
   [[nodiscard]] std::vector<Demand> demands() const override {
@@ -198,6 +231,8 @@ class CatalogSelection final : public Selection {
     for (const SelectedStream& stream : streams_) stream.add_demands(demands);
     return demands;
   }
+
+  [[nodiscard]] bool tells_apart(const std::string& /*stream*/, const Removal& /*removal*/) const override { return true; }
 
  private:
   std::string file_;

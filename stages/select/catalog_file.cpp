@@ -77,9 +77,9 @@ class EntryReader {
     Path path;
     const std::vector<Json>& steps = breadcrumb.items();
     for (size_t at = 0; at < steps.size(); at += 2) {
-      if (at > 0 && steps[at] == "items") {
-        if (mark.verdict() == false) stream.ignored_breadcrumbs.push_back(breadcrumb.dump());
-        return;
+      // Taps pass over what is said of an array's elements. To deselect a member of theirs is the one sure meaning.
+      for (; at > 0 && steps[at] == "items"; ++at) {
+        if (mark.verdict() != false || at + 1 == steps.size()) return;
       }
       if (steps[at] != "properties" || at + 1 == steps.size() || !steps[at + 1].is(Kind::string)) {
         refuse(fmt::format("the breadcrumb {} leads to no property", breadcrumb.dump()),

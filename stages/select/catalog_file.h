@@ -36,7 +36,6 @@ struct ListedStream {
   Outline schema;
   std::map<Path, CatalogMark> marks;  // The empty path is the stream.
   std::set<Path> partly_declared;
-  std::vector<std::string> ignored_breadcrumbs;  // Those that would deselect, but reach into an array.
 };
 
 // Throws an Error that names the place of the first mistake.

@@ -9,7 +9,6 @@
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
 #include "engine/table/table.h"
-#include "stages/select/audit.h"
 
 namespace distributary {
 namespace {
@@ -19,7 +18,9 @@ struct Pattern {
   std::string place;
   bool excludes;
   std::string stream;
+  Path path;
   std::string property;  // Dotted.
+  const Removal* removal = nullptr;
 
   [[nodiscard]] bool is_whole_stream() const { return property == "*"; }
   [[nodiscard]] bool spells_out(const Path& parent) const {
@@ -31,17 +32,29 @@ struct Pattern {
     return matches_glob(property, dotted(path)) &&
            spells_out({path.begin(), path.begin() + static_cast<std::ptrdiff_t>(array_depth)});
   }
-
-  [[nodiscard]] bool may_match_within(const Path& parent) const {
-    return spells_out(parent) || (has_wildcard(property) && comparable(parent).append(".").starts_with(
-                                                                property.substr(0, property.find_first_of("*?["))));
-  }
 };
 
 Pattern parse_pattern(const std::string& text, const std::string& place) {
   const bool excludes = text.starts_with('!');
   const Path parts = parse_path(to_nfc(text.substr(excludes ? 1 : 0)));
-  return {text, place, excludes, parts[0], parts.size() == 1 ? "*" : dotted({parts.begin() + 1, parts.end()})};
+  const Path path = parts.size() == 1 ? Path{"*"} : Path(parts.begin() + 1, parts.end());
+  return {text, place, excludes, parts[0], path, dotted(path)};
+}
+
+Removal removal_by(const Pattern& pattern) {
+  // Brackets, as in `car[d]`, are how a user says that a name is right and may be absent.
+  return {.target = pattern.is_whole_stream() ? Removal::Target::stream : Removal::Target::member,
+          .stream = pattern.stream,
+          .member = pattern.is_whole_stream() ? Path() : pattern.path,
+          .by = "the pattern " + quote(pattern.text),
+          .place = pattern.place,
+          .may_be_glob = true,
+          .is_trusted = pattern.property.find('[') != std::string::npos,
+          .warns_if_unused = pattern.stream.find('[') == std::string::npos};
+}
+
+std::string pattern_to_keep(const std::string& stream, const std::string& path) {
+  return "add the pattern " + quote(escaped_dotted({stream}) + '.' + path);
 }
 
 class PatternRules final : public MemberRules {
@@ -54,24 +67,28 @@ class PatternRules final : public MemberRules {
     for (const char* list : {"key_properties", "bookmark_properties"}) {
       for (std::string& name : names_in(schema.message()[list])) automatic_.insert(std::move(name));
     }
-    find_misspelt_exclusions(schema);
   }
 
   [[nodiscard]] bool keeps(const Member& member) const override {
-    const bool is_automatic = automatic_.contains(member.path.front());
-    if (is_automatic && member.path.size() == 1) return true;
-    if (any_matches(exclusions_, member.path, member.array_depth)) return false;
-    return is_automatic || follows_parent(member) || is_included(member) || leads_to_included(member) ||
-           types_included(member);
+    return automatic_.contains(member.path.front()) || follows_parent(member) || is_included(member) ||
+           leads_to_included(member) || types_included(member);
   }
 
   [[nodiscard]] bool may_drop_undeclared_within(const Path& path) const override {
-    return std::ranges::any_of(exclusions_, [&](const Pattern* pattern) { return pattern->may_match_within(path); }) ||
-           (std::ranges::none_of(inclusions_, &Pattern::is_whole_stream) && picks_within(path));
+    return std::ranges::none_of(inclusions_, &Pattern::is_whole_stream) && picks_within(path);
+  }
+
+  [[nodiscard]] RemovalChoice removals() const override {
+    RemovalChoice choice{.kept = {automatic_.begin(), automatic_.end()}};
+    for (const Pattern* pattern : exclusions_) choice.removals.push_back(pattern->removal);
+    for (const Pattern* pattern : inclusions_) {
+      if (!has_wildcard(pattern->property)) choice.named.push_back(pattern->property);
+    }
+    return choice;
   }
 
   [[nodiscard]] std::vector<Problem> warnings() const override {
-    std::vector<Problem> warnings = misspelt_;
+    std::vector<Problem> warnings;
     for (const Pattern* pattern : exclusions_) {
       if (std::ranges::count(automatic_, pattern->property, to_nfc) == 0) continue;
       warnings.push_back({fmt::format("the property {} of stream {} stays in spite of {}, as it is a key or a bookmark",
@@ -86,22 +103,6 @@ class PatternRules final : public MemberRules {
 
   static bool any_matches(const Patterns& patterns, const Path& path, size_t array_depth) {
     return std::ranges::any_of(patterns, [&](const Pattern* pattern) { return pattern->matches(path, array_depth); });
-  }
-
-  // With a wildcard for the stream, the property need not exist in any, so this cannot be an error.
-  void find_misspelt_exclusions(const Schema& schema) {
-    for (const Pattern* pattern : exclusions_) {
-      if (!has_wildcard(pattern->stream) || has_wildcard(pattern->property)) continue;
-      std::vector<std::string> paths = schema.paths();
-      if (std::ranges::count(paths, pattern->property, to_nfc) != 0) continue;
-      const Outline declared;
-      std::erase_if(paths, [&](const std::string& path) { return !keeps({parse_path(path), &declared}); });
-      const std::optional<std::string> meant = lookalike(pattern->property, paths);
-      if (!meant) continue;
-      misspelt_.push_back(
-          {fmt::format("{} does not remove {}, which is spelled almost the same", quote(pattern->text), quote(*meant)),
-           "correct the pattern; or, if it is right, put one of its letters in [ ]", pattern->place});
-    }
   }
 
   // A type hint stays with the member or object that it is for.
@@ -142,12 +143,15 @@ class PatternRules final : public MemberRules {
   Patterns inclusions_;
   Patterns exclusions_;
   std::set<std::string> automatic_;
-  std::vector<Problem> misspelt_;
 };
 
 class PatternSelection final : public Selection {
  public:
-  explicit PatternSelection(std::vector<Pattern> patterns) : patterns_(std::move(patterns)) {}
+  explicit PatternSelection(std::vector<Pattern> patterns) : Selection(pattern_to_keep), patterns_(std::move(patterns)) {
+    for (Pattern& pattern : patterns_) {
+      if (pattern.excludes) pattern.removal = removals.add(removal_by(pattern));
+    }
+  }
 
   [[nodiscard]] std::string describe() const override {
     std::string text = "patterns";
@@ -168,7 +172,7 @@ class PatternSelection final : public Selection {
   [[nodiscard]] std::vector<Demand> demands() const override {
     std::vector<Demand> demands;
     for (const Pattern& pattern : patterns_) {
-      if (has_wildcard(pattern.stream)) continue;
+      if (pattern.excludes || has_wildcard(pattern.stream)) continue;
       Demand demand{pattern.stream, std::nullopt, "the pattern " + quote(pattern.text), pattern.place};
       if (!name_of(pattern.stream)) {
         demand.strength = Demand::Strength::unless_absent;
@@ -178,6 +182,15 @@ class PatternSelection final : public Selection {
       demands.push_back(std::move(demand));
     }
     return demands;
+  }
+
+  // `["events", "!event.email"]` is a mistake for certain, as nothing selects "event".
+  [[nodiscard]] bool tells_apart(const std::string& stream, const Removal& removal) const override {
+    const auto names_stream = [&](const Pattern& pattern) {
+      return !pattern.excludes && !has_wildcard(pattern.stream) && matches_glob(pattern.stream, stream);
+    };
+    const bool is_of_use = removal.target == Removal::Target::stream || name_of(removal.stream);
+    return is_of_use && std::ranges::any_of(patterns_, names_stream);
   }
 
   [[nodiscard]] bool can_select_a_stream() const {

@@ -24,6 +24,7 @@ class Pruner {
   [[nodiscard]] const SchemaPtr& schema() const { return schema_; }
   // Whether records may pass unseen, as those of a BATCH do.
   [[nodiscard]] bool can_be_skipped() const { return can_be_skipped_; }
+  [[nodiscard]] bool has_work() const { return root_ != nullptr; }
 
   void prune(Record& record) {
     if (root_) record.row.end_at(compact(record.row.begin(), record.row.begin(), *root_, record));

@@ -46,6 +46,8 @@ class Select final : public Stage {
   }
 
   void finish() const override { audit_->finish(); }
+  [[nodiscard]] std::vector<Problem> warnings() const override { return selection_->removals.warnings(); }
+  Removals* removals() override { return selection_->removals.all().empty() ? nullptr : &selection_->removals; }
 
   [[nodiscard]] std::optional<std::string> name_of(const std::string& stream) const {
     const auto renamed = new_names_.find(to_nfc(stream));

@@ -1,7 +1,8 @@
 // select: keeps the streams and properties that a catalog or Meltano's patterns choose, and renames streams.
 //
 // Order:   what the archive has is noted in Checkpoints.
-// Failure: a name that the archive lacks ends the run, at the latest in finish().
+// Failure: a selected name that the archive lacks ends the run, at the latest in finish(). So does a look-alike of an
+//          excluded one, before it is written.
 #pragma once
 
 #include <memory>

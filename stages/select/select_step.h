@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/removal/remover.h"
+#include "engine/removal/stream_guard.h"
 #include "engine/stage/stage.h"
 #include "stages/select/audit.h"
 #include "stages/select/pruner.h"
@@ -26,7 +28,7 @@ class SelectStep final : public Step {
   Outcome apply(Record& record) override;
   void declare(Record& record) override;
   std::span<Route> branches() override { return onward_ ? std::span(&*onward_, 1) : std::span<Route>(); }
-  [[nodiscard]] bool only_forwards() const override { return !pruner_ || pruner_->can_be_skipped(); }
+  [[nodiscard]] bool only_forwards() const override { return !reads_batches_; }
 
  private:
   // What the audit is told. A chunk's events share it, as they can outlive the step.
@@ -38,12 +40,16 @@ class SelectStep final : public Step {
 
   void announce(const Record& record) const;
   Outcome apply_first_of_epoch(Record& record);
+  void prune(Record& record, Pruner& pruner);
 
   Audit& audit_;
   SoughtStream* sought_;
   std::shared_ptr<Arrival> arrival_ = std::make_shared<Arrival>();
   std::vector<Problem> warnings_;
   std::optional<Pruner> pruner_;
+  std::optional<Remover> remover_;
+  std::optional<StreamGuard> guard_;
+  bool reads_batches_ = false;
   std::optional<Route> onward_;
   uint64_t epoch_ = 0;
 };

@@ -1,6 +1,6 @@
 // What a catalog and a list of patterns have in common: they say which streams and members stay.
 //
-// Threads: all of it is immutable.
+// Threads: all of it is immutable, but for the audit of its removals.
 #pragma once
 
 #include <cstddef>
@@ -8,11 +8,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "distributary/error.h"
 #include "engine/base/unicode.h"
 #include "engine/json/path.h"
+#include "engine/removal/removals.h"
 #include "engine/schema/outline.h"
 #include "engine/schema/schema.h"
 
@@ -45,6 +47,8 @@ class MemberRules {
   [[nodiscard]] virtual bool keeps(const Member& member) const = 0;
   // Whether an undeclared member may have to go, at any depth below `path`. It errs towards yes.
   [[nodiscard]] virtual bool may_drop_undeclared_within(const Path& path) const = 0;
+  // What the user has excluded by name. keeps() need not know of it.
+  [[nodiscard]] virtual RemovalChoice removals() const = 0;
   // Where the result is not what the user is likely to have meant.
   [[nodiscard]] virtual std::vector<Problem> warnings() const = 0;
 };
@@ -66,6 +70,7 @@ struct Demand {
 
 class Selection {
  public:
+  explicit Selection(RemovalAudit::HowToKeep how_to_keep) : removals(std::move(how_to_keep)) {}
   virtual ~Selection() = default;
 
   [[nodiscard]] virtual std::string describe() const = 0;
@@ -75,6 +80,10 @@ class Selection {
   [[nodiscard]] virtual std::unique_ptr<MemberRules> rules_for(const std::string& stream,
                                                                const Schema& schema) const = 0;
   [[nodiscard]] virtual std::vector<Demand> demands() const = 0;
+  // Whether the settings select the stream by name, and so tell it apart from the one that `removal` is for.
+  [[nodiscard]] virtual bool tells_apart(const std::string& stream, const Removal& removal) const = 0;
+
+  Removals removals;
 };
 
 }  // namespace distributary

@@ -77,6 +77,13 @@ std::string NameTemplate::name(std::string_view incoming_stream, const SplitKey&
   return case_ == NameCase::lower ? to_lower(name) : name;
 }
 
+std::string NameTemplate::glob(std::string_view incoming_stream) const {
+  std::string glob;
+  for (const Part& part : parts_)
+    glob += part.type == Part::Type::field ? "*" : part.type == Part::Type::text ? part.text : incoming_stream;
+  return case_ == NameCase::lower ? to_lower(glob) : glob;
+}
+
 std::string NameTemplate::name_part(const std::string& value) const {
   const auto is_kept = [](char byte) { return is_ascii_letter(byte) || is_ascii_digit(byte) || byte == '_'; };
   if (case_ != NameCase::hash && std::ranges::all_of(value, is_kept)) return value;

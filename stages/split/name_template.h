@@ -28,6 +28,8 @@ class NameTemplate {
   // Gives the same key for values that count as the same.
   [[nodiscard]] SplitKey normalise(SplitKey key) const;
   [[nodiscard]] std::string name(std::string_view incoming_stream, const SplitKey& normalised_key) const;
+  // Matches every name that it can give.
+  [[nodiscard]] std::string glob(std::string_view incoming_stream) const;
 
  private:
   struct Part {

@@ -33,6 +33,10 @@ class Split final : public Stage, public Deriver {
 
   [[nodiscard]] std::vector<Path> reads() const override { return settings_.name_template.fields(); }
 
+  [[nodiscard]] std::vector<std::string> names_after(const std::string& stream) const override {
+    return {settings_.name_template.glob(stream)};
+  }
+
   [[nodiscard]] bool may_redact() const override { return false; }
   [[nodiscard]] Bound bind(const Binding& binding) const override {
     return {std::make_unique<SplitStep>(settings_, registry_.get(), binding), nullptr};

@@ -1,0 +1,43 @@
+#include "graphs/removal_surroundings.h"
+
+#include <span>
+#include <string>
+#include <utility>
+
+#include "engine/json/settings_json.h"
+#include "engine/removal/removals.h"
+#include "stages/flatten/flatten.h"
+
+namespace distributary {
+namespace {
+
+FlatNamings::Naming naming_of(const FlattenStage& flatten) {
+  const auto column_of = [&flatten](const Path& path) { return flatten.column_of(escaped_dotted(path)); };
+  const std::string joined = column_of({"a", "b"});
+  return {column_of, joined.substr(1, joined.size() - 2)};
+}
+
+void add_table_settings(const Json& manage_schema, Surroundings& surroundings) {
+  surroundings.keys.push_back({names_in(manage_schema["streams"]), names_in(manage_schema["primary_key"])});
+  if (const Json& chosen = manage_schema["column_names"]; !chosen.members().empty())
+    surroundings.namings.later.push_back({[chosen](const Path& path) { return chosen[escaped_dotted(path)].text(); }, ""});
+}
+
+}  // namespace
+
+void surround_removals(const Setting& pipeline, Job& job) {
+  for (size_t at = 0; at < job.stages.size(); ++at) {
+    Removals* removals = job.stages[at].stage->removals();
+    if (removals == nullptr) continue;
+    Surroundings surroundings{std::span(job.stages).subspan(at), {}, {}};
+    for (size_t other = 0; other < job.stages.size(); ++other) {
+      if (const auto* flatten = dynamic_cast<const FlattenStage*>(job.stages[other].stage.get()))
+        (other < at ? surroundings.namings.earlier : surroundings.namings.later).push_back(naming_of(*flatten));
+    }
+    const Json settings = to_json(pipeline);
+    for (const Json& stage : settings["stages"].items()) add_table_settings(stage["manage_schema"], surroundings);
+    removals->surround(std::move(surroundings));
+  }
+}
+
+}  // namespace distributary
