@@ -43,10 +43,17 @@ Path path_of(const Field& field) {
 }
 
 FieldFinder::Step::Step(const std::string& its_name, size_t its_depth)
-    : depth(static_cast<uint32_t>(its_depth)), hash(hash_of(its_name)), name(its_name), has_accents(!is_ascii(its_name)) {}
+    : depth(static_cast<uint32_t>(its_depth)), hash(hash_of(its_name)), name(its_name) {}
 
 FieldFinder::FieldFinder(const Path& path) : first_(path.empty() ? "" : path[0], path.empty() ? 0 : 1) {
   for (size_t depth = 2; depth <= path.size(); ++depth) further_.emplace_back(path[depth - 1], depth);
+}
+
+FieldFinder FieldFinder::in_any_encoding(const Path& path) {
+  FieldFinder finder(path);
+  finder.first_.tries_other_encodings = !is_ascii(finder.first_.name);
+  for (Step& step : finder.further_) step.tries_other_encodings = !is_ascii(step.name);
+  return finder;
 }
 
 Cell* FieldFinder::find_further(Cell* cell) {
@@ -65,7 +72,7 @@ Cell* FieldFinder::Step::search(Cell* object) {
       return cell;
     }
   }
-  return has_accents ? search_other_encoding(object) : nullptr;
+  return tries_other_encodings ? search_other_encoding(object) : nullptr;
 }
 
 // What it finds is not remembered, since the next record may have both.

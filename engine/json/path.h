@@ -21,8 +21,10 @@ using Path = std::vector<std::string>;
 // Looks for one path in row after row. It belongs to one worker.
 class FieldFinder {
  public:
-  // An empty path finds the whole row. A name is found however its accents are encoded.
+  // An empty path finds the whole row.
   explicit FieldFinder(const Path& path);
+  // One that finds the path however the record encodes its accents.
+  static FieldFinder in_any_encoding(const Path& path);
 
   // Null when the path is absent, or leads through something that is not an object.
   Cell* find(const Row& row) {
@@ -40,7 +42,7 @@ class FieldFinder {
     uint32_t depth;
     uint64_t hash;
     std::string name;
-    bool has_accents;
+    bool tries_other_encodings = false;
 
     Cell* find_in(Cell* object) {
       if (last_offset < object->extent && object[last_offset].field == last_found) [[likely]]

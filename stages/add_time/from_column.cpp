@@ -16,8 +16,8 @@ constexpr Notice invalid{"invalid_times", "add_time could not read a time, and w
 constexpr Notice keyless{"missing_json_keys", "add_time's source had no member json_key, so it wrote null", ""};
 
 constexpr Notice unformatted{
-    "integer_times", "timestamp_format only applies to text, so add_time read an integer as epoch seconds",
-    "if that is right, say so with unix_timestamp_unit; otherwise map the column to text first"};
+    "integer_times", "timestamp_format describes no number, so add_time read one as epoch seconds",
+    "if that is right, say so with unix_timestamp_unit"};
 
 struct Settings {
   TimeColumn column;
@@ -28,6 +28,8 @@ struct Settings {
   bool shows_values = true;
 };
 
+bool holds_number(const Cell& value) { return value.kind == Kind::integer || value.kind == Kind::number; }
+
 // Returns whether the source may be an object to take json_key from.
 bool check_source(const Settings& settings, const Stream& stream) {
   const Json* property = stream.schema->property(stream.schema->resolve(settings.source));
@@ -35,26 +37,24 @@ bool check_source(const Settings& settings, const Stream& stream) {
   const Kinds kinds = allowed_kinds(*property);
   if (settings.json_key && kinds.has(Kind::object)) return true;
   const std::vector<std::string> types = names_in((*property)["type"]);
-  const bool only_doubles = std::ranges::count(types, "number") != 0 && std::ranges::count(types, "integer") == 0;
-  if (kinds.has(Kind::string) || (kinds.has(Kind::integer) && !only_doubles) || kinds.within({Kind::null}))
-    return false;
+  if (kinds.overlaps({Kind::string, Kind::integer, Kind::number}) || kinds.within({Kind::null})) return false;
   throw Error::configuration(
       {fmt::format("add_time cannot read a time from {} of stream {}, whose type is {}", quote(dotted(settings.source)),
                    quote(stream.name), types.empty() ? property->dump() : (*property)["type"].dump()),
        kinds.has(Kind::object) ? "name the member that holds the time with from_column.json_key"
-                               : "name a string or integer column in from_column"});
+                               : "name a string or number column in from_column"});
 }
 
 class FromColumnStep final : public Step {
  public:
   FromColumnStep(const Settings& settings, const Binding& binding)
       : settings_(settings),
-        source_(binding.stream.schema->resolve(settings.source)),
+        source_(FieldFinder::in_any_encoding(binding.stream.schema->resolve(settings.source))),
         appender_(settings.column, binding) {
     if (check_source(settings, binding.stream)) {
       Path path = binding.stream.schema->resolve(settings.source);
       path.push_back(settings.json_key.value_or(""));
-      keyed_source_.emplace(path);
+      keyed_source_ = FieldFinder::in_any_encoding(path);
     }
   }
 
@@ -68,7 +68,7 @@ class FromColumnStep final : public Step {
     }
     std::string_view json;
     if (value != nullptr && value->kind != Kind::null) {
-      if (value->kind == Kind::integer && settings_.reader.expects_text()) record.count(unformatted);
+      if (holds_number(*value) && settings_.reader.expects_text()) record.count(unformatted);
       const std::optional<Instant> instant = read(*value);
       if (instant) json = settings_.column.format(*instant, record.scratch);
       if (json.empty()) [[unlikely]] {
@@ -83,20 +83,21 @@ class FromColumnStep final : public Step {
  private:
   std::optional<Instant> read(const Cell& value) {
     if (value.kind == Kind::string) return settings_.reader.from_text(value.string(scratch_), last_date_);
-    return value.kind == Kind::integer ? settings_.reader.from_integer(value.json()) : std::nullopt;
+    return holds_number(value) ? settings_.reader.from_number(value.json()) : std::nullopt;
   }
 
   [[gnu::cold]] Outcome reject(Record& record, const Cell& value, bool was_read) {
     constexpr size_t longest_shown = 80;
     std::string shown = settings_.shows_values ? shorten_to(longest_shown, value.json()) : "the value";
     if (is_container(value.kind)) shown = fmt::format("an {}", name_of(value.kind));
-    std::string why = "is neither text nor an integer";
+    std::string why = "is neither text nor a number";
     std::string remedy = "correct the value";
-    if (was_read || value.kind == Kind::integer) {
+    const bool is_epoch = holds_number(value) && !settings_.reader.formats_numbers();
+    if (was_read || is_epoch) {
       why = fmt::format("is out of range for the column {}", settings_.column.describe());
-      if (value.kind == Kind::integer)
+      if (is_epoch)
         remedy = fmt::format("check from_column.unix_timestamp_unit, which is {}", settings_.reader.unit_name());
-    } else if (value.kind == Kind::string) {
+    } else if (value.kind == Kind::string || holds_number(value)) {
       why = "does not match " + settings_.reader.expectation();
       remedy = "set from_column.timestamp_format to the format of these times";
     }

@@ -90,12 +90,11 @@ std::optional<Instant> read_time(Options& block, std::string_view key, const Tim
   };
   const Kind kind =
       block.find(key)->form == Setting::Form::plain ? Json::parse(*text).value_or(Json()).kind() : Kind::string;
-  if (kind == Kind::number)
-    return refuse("is not a whole number", "use a finer unix_timestamp_unit, or quote it and set timestamp_format");
+  const bool is_number = kind == Kind::integer || kind == Kind::number;
   LastDate none;
   const std::optional<Instant> instant =
-      kind == Kind::integer ? reader.from_integer(*text) : reader.from_text(*text, none);
-  if (!instant && kind != Kind::integer) {
+      is_number ? reader.from_number(*text) : reader.from_text(*text, none);
+  if (!instant && (!is_number || reader.formats_numbers())) {
     return refuse("does not match " + reader.expectation(),
                   "correct it, or set timestamp_format; an epoch number has no quotes");
   }

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
+#include "distributary/json.h"
+#include "engine/base/unicode.h"
+#include "engine/json/decimal.h"
 #include "engine/json/strings.h"
 
 namespace distributary {
@@ -42,6 +46,33 @@ TimeDefaults read_defaults(Options& block) {
   return defaults;
 }
 
+bool reads_only_digits(std::string_view format) {
+  for (; format.size() >= 2 && format[0] == '%' && is_in("YyCmdjHMSLNsQ", format[1]); format.remove_prefix(2)) {
+    if (format.substr(2).starts_with('.')) format.remove_prefix(1);
+  }
+  return format.empty();
+}
+
+// In decimal throughout, as a double has too few digits for microseconds of today.
+std::optional<Instant> from_decimal_epoch(std::string_view number, TimeUnit unit) {
+  constexpr int64_t most_digits = 28;  // Of nanoseconds; an Instant has fewer.
+  const std::optional<Decimal> decimal = Decimal::parse(number);
+  if (!decimal) return std::nullopt;
+  if (decimal->is_zero()) return Instant{};
+  const std::string& digits = decimal->digits;
+  const int64_t whole_digits = decimal->magnitude() + 9 - 3 * static_cast<int64_t>(unit);
+  if (whole_digits > most_digits) return std::nullopt;
+  const auto cut = static_cast<size_t>(std::max<int64_t>(whole_digits, 0));
+  __int128_t nanos = 0;
+  for (size_t at = 0; at < cut; ++at) nanos = 10 * nanos + (at < digits.size() ? digits[at] - '0' : 0);
+  if (decimal->negative) nanos = -nanos - (digits.find_first_not_of('0', cut) != std::string::npos ? 1 : 0);
+  const __int128_t seconds = nanos / nanos_per_second - (nanos % nanos_per_second < 0 ? 1 : 0);
+  if (seconds != static_cast<int64_t>(seconds)) return std::nullopt;
+  std::optional<Instant> instant = Instant::from_epoch(static_cast<int64_t>(seconds), TimeUnit::sec);
+  if (instant) instant->nanos = static_cast<int64_t>(nanos - seconds * nanos_per_second);
+  return instant;
+}
+
 }  // namespace
 
 TimeUnit read_unit(Options& block) {
@@ -57,6 +88,9 @@ TimeReader::TimeReader(Options& block)
     try {
       formats_.emplace_back(*format);
       format_ = *format;
+      const std::string_view directives = std::string_view(format_).substr(format_.starts_with("ruby:") ? 5 : 0);
+      formats_numbers_ = !has_unit_ && !directives.empty() && reads_only_digits(directives);
+      if (directives == "%s" || directives == "%Q") epoch_format_ = directives == "%s" ? TimeUnit::sec : TimeUnit::milli;
     } catch (const Error& error) {
       block.refuse(format_key, error);
     }
@@ -69,11 +103,12 @@ TimeReader::TimeReader(Options& block)
   }
 }
 
-std::optional<Instant> TimeReader::from_integer(std::string_view digits) const {
+std::optional<Instant> TimeReader::from_number(std::string_view number) const {
+  if (formats_numbers_) return by_formats(number);
   int64_t count = 0;
-  const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), count);
-  if (failure != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
-  return Instant::from_epoch(count, unit_);
+  const auto [end, failure] = std::from_chars(number.data(), number.data() + number.size(), count);
+  const bool is_integer = failure == std::errc() && end == number.data() + number.size();
+  return is_integer ? Instant::from_epoch(count, unit_) : from_decimal_epoch(number, unit_);
 }
 
 std::optional<Instant> TimeReader::by_formats(std::string_view text) const {
@@ -82,7 +117,8 @@ std::optional<Instant> TimeReader::by_formats(std::string_view text) const {
   for (const TimeFormat& format : formats_) {
     if (const std::optional<Instant> instant = format.parse(text, defaults_)) return instant;
   }
-  return std::nullopt;
+  const std::optional<Json> epoch = epoch_format_ ? Json::parse(text) : std::nullopt;
+  return epoch && epoch_format_ && epoch->is(Kind::number) ? from_decimal_epoch(epoch->dump(), *epoch_format_) : std::nullopt;
 }
 
 std::string TimeReader::expectation() const {

@@ -199,7 +199,10 @@ std::string StreamMaps::evaluate_alias(const std::string& alias, const std::stri
 MapOutput StreamMaps::output_from(const MapEntry& entry, const std::string& stream) const {
   if (!entry.faults.empty()) throw Error(Error::Blame::configuration, entry.faults);
   MapOutput output{&entry, name_from(entry, stream)};
-  output.may_merge = std::ranges::any_of(entries_, [&](const MapEntry& other) {
+  // A name that is worked out from a part of the stream's may be worked out from another's too.
+  const bool loses_name = entry.alias && !has_fixed_name(entry) && has_wildcard(entry.pattern) &&
+                          output.name.find(stream) == std::string::npos;
+  output.may_merge = loses_name || std::ranges::any_of(entries_, [&](const MapEntry& other) {
     const bool takes_other_streams = other.pattern != stream;
     return takes_other_streams && has_fixed_name(other) &&
            (other.alias ? other.alias == entry.alias || other.alias == output.name : other.key == output.name);

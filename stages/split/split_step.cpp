@@ -42,7 +42,8 @@ SplitStep::SplitStep(const SplitSettings& settings, Registry* registry, const Bi
       stream_(binding.stream),
       schema_when_complete_(settings.drop ? without_fields(stream_, settings.name_template.fields()) : stream_.schema),
       route_onward_(binding.route_onward) {
-  for (const Path& path : settings.name_template.fields()) finders_.emplace_back(stream_.schema->resolve(path));
+  for (const Path& path : settings.name_template.fields())
+    finders_.push_back(FieldFinder::in_any_encoding(stream_.schema->resolve(path)));
   if (finders_.size() == 1 && !settings.drop) only_finder_ = finders_[0];
 }
 
