@@ -4,8 +4,10 @@
 #include <string>
 #include <utility>
 
+#include "engine/base/names.h"
 #include "engine/json/settings_json.h"
 #include "engine/removal/removals.h"
+#include "engine/table/member_path.h"
 #include "stages/flatten/flatten.h"
 
 namespace distributary {
@@ -23,6 +25,17 @@ void add_table_settings(const Json& manage_schema, Surroundings& surroundings) {
     surroundings.namings.later.push_back({[chosen](const Path& path) { return chosen[escaped_dotted(path)].text(); }, ""});
 }
 
+// A member whose name another one had taken has a column that ends in the hash of its path.
+void add_clash_column(const Removal& removal, Surroundings& surroundings) {
+  const std::string column = dotted(removal.member);
+  if (column.size() < 9 || column.find_last_not_of("0123456789abcdef") != column.size() - 9) return;
+  const auto column_of = [column](const Path& path) {
+    const std::string text = path_text(path);
+    return column.ends_with(hash_suffix(twin_key(text))) || column.ends_with(hash_suffix('=' + text)) ? column : "";
+  };
+  surroundings.namings.later.push_back({column_of, ""});
+}
+
 }  // namespace
 
 void surround_removals(const Setting& pipeline, Job& job) {
@@ -36,6 +49,7 @@ void surround_removals(const Setting& pipeline, Job& job) {
     }
     const Json settings = to_json(pipeline);
     for (const Json& stage : settings["stages"].items()) add_table_settings(stage["manage_schema"], surroundings);
+    for (const Removal& removal : removals->all()) add_clash_column(removal, surroundings);
     removals->surround(std::move(surroundings));
   }
 }

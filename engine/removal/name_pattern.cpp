@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "engine/base/look_alike.h"
 #include "engine/base/names.h"
@@ -94,7 +95,9 @@ SpelledPath::SpelledPath(const Path& path, const FlatNamings& namings) : text(do
   for (const FlatNamings::Naming& naming : namings.earlier) parts = unflattened(std::move(parts), naming.separator);
   for (const std::string& part : parts) keys.push_back(spelling_key(part));
   flat_key = parts.size() == 1 ? keys[0] : key_of_parts(parts);
-  for (const FlatNamings::Naming& naming : namings.later) columns.push_back(naming.column_of(path));
+  for (const FlatNamings::Naming& naming : namings.later) {
+    if (std::string column = naming.column_of(path); !column.empty()) columns.push_back(std::move(column));
+  }
 }
 
 NamePattern::NamePattern(const Path& path, bool may_be_glob, const FlatNamings& namings)

@@ -15,7 +15,7 @@ namespace distributary {
 // The ways in which the stages before and after a removal turn a path into one name.
 struct FlatNamings {
   struct Naming {
-    std::function<std::string(const Path&)> column_of;
+    std::function<std::string(const Path&)> column_of;  // Gives an empty name for a path that it has none for.
     std::string separator;  // Empty if the name is not joined from the path's parts.
   };
 

@@ -101,7 +101,7 @@ void RecordMap::build(Record& record, Row& out) {
 const RecordMap::Member& RecordMap::plan_for(Field* field) {
   return members_.at(field, [this](const Field* member) {
     const Assignment* assignment = entry_.assignment_for(member->name);
-    return Member{fields_.member(root_, member->name),
+    return Member{member->last_source != nullptr ? moved_.field_for(*member, member->name) : fields_.member(root_, member->name),
                   assignment == nullptr ? unlisted : static_cast<size_t>(assignment - entry_.assignments.data())};
   });
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/json/field_map.h"
+#include "engine/json/moved_fields.h"
 #include "engine/json/scanner.h"
 #include "engine/removal/remover.h"
 #include "engine/stage/stage.h"
@@ -57,6 +58,7 @@ class RecordMap {
   python::Scope scope_;
   FieldTable& fields_;
   Field* root_;
+  MovedFields moved_{fields_};  // For members that a flatten has moved, whose first paths later stages ask for.
   std::optional<python::Expression> filter_;
   std::vector<Column> columns_;
   std::vector<std::pair<std::string, FieldFinder>> keys_;

@@ -18,8 +18,8 @@ struct Pattern {
   std::string place;
   bool excludes;
   std::string stream;
-  Path path;
-  std::string property;  // Dotted.
+  Path member;
+  std::string property;  // The same, dotted.
   const Removal* removal = nullptr;
 
   [[nodiscard]] bool is_whole_stream() const { return property == "*"; }
@@ -45,7 +45,7 @@ Removal removal_by(const Pattern& pattern) {
   // Brackets, as in `car[d]`, are how a user says that a name is right and may be absent.
   return {.target = pattern.is_whole_stream() ? Removal::Target::stream : Removal::Target::member,
           .stream = pattern.stream,
-          .member = pattern.is_whole_stream() ? Path() : pattern.path,
+          .member = pattern.is_whole_stream() ? Path() : pattern.member,
           .by = "the pattern " + quote(pattern.text),
           .place = pattern.place,
           .may_be_glob = true,
