@@ -8,15 +8,6 @@
 
 namespace distributary {
 
-Path member_path(const Field& field) {
-  Path path;
-  for (const Field* step = &field; step->parent != nullptr; step = step->parent) {
-    if (!is_element(*step)) path.emplace_back(step->name);
-  }
-  std::ranges::reverse(path);
-  return path;
-}
-
 MemberFilter::MemberFilter(RemovalChoice choice, const FlatNamings& namings, const Schema& input)
     : choice_(std::move(choice)), namings_(namings), declared_(input.body()) {
   for (const std::string& path : choice_.kept) kept_.insert(to_nfc(path));
@@ -40,14 +31,13 @@ MemberFilter::MemberFilter(RemovalChoice choice, const FlatNamings& namings, con
 }
 
 const MemberFilter::Verdict& MemberFilter::add_verdict(const Field& field) {
-  Verdict& verdict = verdicts_.emplace_back(is_element(field) ? Verdict() : judge(member_path(field)));
+  Verdict& verdict = verdicts_.emplace_back(is_element(field) ? Verdict() : judge(member_path(field), {field, namings_}));
   verdict.field = &field;
   index_.insert(hash_of_field(field), &verdict);
   return verdict;
 }
 
-MemberFilter::Verdict MemberFilter::judge(const Path& path) const {
-  const SpelledPath member(path, namings_);
+MemberFilter::Verdict MemberFilter::judge(const Path& path, const SpelledPath& member) const {
   const std::string text = to_nfc(member.text);
   const bool is_kept = kept_.contains(text);
   const bool is_named = named_.contains(text);

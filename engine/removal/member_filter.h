@@ -21,9 +21,6 @@ namespace distributary {
 inline bool is_watched(const Cell& cell) {
   return cell.field->is_watched || (cell.extent != 1 && (&cell)[1].field->parent->is_watched);
 }
-inline bool is_element(const Field& field) { return field.parent != nullptr && field.parent->items == &field; }
-// The path of a Field, to which arrays add nothing.
-[[nodiscard]] Path member_path(const Field& field);
 
 class MemberFilter {
  public:
@@ -63,7 +60,8 @@ class MemberFilter {
   static uint64_t hash_of_field(const Field& field) { return reinterpret_cast<uintptr_t>(&field) / sizeof(Field); }
 
   [[gnu::noinline]] const Verdict& add_verdict(const Field& field);
-  [[nodiscard]] Verdict judge(const Path& path) const;
+  [[nodiscard]] Verdict judge(const Path& path) const { return judge(path, {path, namings_}); }
+  [[nodiscard]] Verdict judge(const Path& path, const SpelledPath& member) const;
   void find_dropped(const Outline& parent, Path& path, std::vector<Path>& dropped) const;
 
   RemovalChoice choice_;

@@ -7,6 +7,7 @@
 #include "engine/base/look_alike.h"
 #include "engine/base/names.h"
 #include "engine/base/unicode.h"
+#include "engine/json/moved_fields.h"
 
 namespace distributary {
 namespace {
@@ -28,6 +29,10 @@ Path unflattened(Path path, const std::string& separator) {
     path.insert(path.begin() + static_cast<ptrdiff_t>(part) + 1, path[part].substr(at + separator.size()));
     path[part].resize(at);
   }
+}
+
+bool joins_with_underscore(const FlatNamings& namings) {
+  return std::ranges::count(namings.earlier, "_", &FlatNamings::Naming::separator) != 0;
 }
 
 // `car[d]` is `card`.
@@ -91,13 +96,29 @@ bool paths_slip(const SpelledPath& left, const SpelledPath& right) {
 
 }  // namespace
 
-SpelledPath::SpelledPath(const Path& path, const FlatNamings& namings) : text(dotted(path)), parts(path) {
+Path member_path(const Field& field) {
+  Path path;
+  for (const Field* step = &field; step->parent != nullptr; step = step->parent) {
+    if (!is_element(*step)) path.emplace_back(step->name);
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
+SpelledPath::SpelledPath(const Field& field, const FlatNamings& namings)
+    : SpelledPath(member_path(field), namings, field.last_source != nullptr ? original_path(field) : Path()) {}
+
+SpelledPath::SpelledPath(const Path& path, const FlatNamings& namings, const Path& origin) : text(dotted(path)), parts(path) {
   for (const FlatNamings::Naming& naming : namings.earlier) parts = unflattened(std::move(parts), naming.separator);
   for (const std::string& part : parts) keys.push_back(spelling_key(part));
   flat_key = parts.size() == 1 ? keys[0] : key_of_parts(parts);
   for (const FlatNamings::Naming& naming : namings.later) {
     if (std::string column = naming.column_of(path); !column.empty()) columns.push_back(std::move(column));
   }
+  // With `_` for a separator, a name does not show whether `email_verified` came out of `email`.
+  const Path& whole = joins_with_underscore(namings) ? origin : parts;
+  for (size_t depth = 1; depth + path.size() <= whole.size(); ++depth)
+    opened.emplace_back(Path(whole.begin(), whole.begin() + static_cast<ptrdiff_t>(depth)), FlatNamings());
 }
 
 NamePattern::NamePattern(const Path& path, bool may_be_glob, const FlatNamings& namings)
@@ -114,12 +135,18 @@ NamePattern::NamePattern(const Path& path, bool may_be_glob, const FlatNamings& 
   // The capital of `*Email` starts a word, which may be the first.
   if (globs_[0].starts_with("*_") && glob[1] != '_') globs_.push_back(globs_[0].substr(2));
   // An earlier flatten has left no sign of which `_` was a dot.
-  if (std::ranges::count(namings.earlier, "_", &FlatNamings::Naming::separator) != 0)
+  if (joins_with_underscore(namings))
     std::ranges::replace(globs_.emplace_back(std::string(globs_[0])), '.', '_');
 }
 
 Likeness NamePattern::compare(const SpelledPath& member) const {
-  if (is_glob()) return compare_glob(member);
+  Likeness best = is_glob() ? compare_glob(member) : compare_name(member);
+  for (const SpelledPath& object : member.opened)
+    best = std::max(best, std::min(compare(object), Likeness::other_spelling));
+  return best;
+}
+
+Likeness NamePattern::compare_name(const SpelledPath& member) const {
   if (member.text == written_) return Likeness::exact;
   const bool is_same =
       member.keys.size() == name_.keys.size() ? member.keys == name_.keys : member.flat_key == name_.flat_key;

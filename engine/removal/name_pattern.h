@@ -23,15 +23,22 @@ struct FlatNamings {
   std::vector<Naming> later;
 };
 
-// A member's path, to which arrays add nothing, in the forms that patterns are compared with.
+inline bool is_element(const Field& field) { return field.parent != nullptr && field.parent->items == &field; }
+// The path of a Field, to which arrays add nothing.
+[[nodiscard]] Path member_path(const Field& field);
+
+// A member's path in the forms that patterns are compared with.
 struct SpelledPath {
-  SpelledPath(const Path& path, const FlatNamings& namings);
+  // `origin` is where an earlier flatten found the member, if that is known.
+  SpelledPath(const Path& path, const FlatNamings& namings, const Path& origin = {});
+  SpelledPath(const Field& field, const FlatNamings& namings);
 
   std::string text;                  // Dotted.
   Path parts;                        // As they were before any flatten.
   std::vector<std::string> keys;     // The spelling_key of each part.
   std::string flat_key;              // That of all the parts as one name.
   std::vector<std::string> columns;  // What later stages call it.
+  std::vector<SpelledPath> opened;   // The objects around it that an earlier flatten has opened.
 };
 
 enum class Likeness : uint8_t { none, look_alike, other_spelling, exact };
@@ -48,6 +55,7 @@ class NamePattern {
   [[nodiscard]] const SpelledPath& name() const { return name_; }
 
  private:
+  [[nodiscard]] Likeness compare_name(const SpelledPath& member) const;
   [[nodiscard]] Likeness compare_glob(const SpelledPath& member) const;
   [[nodiscard]] bool matches_in_words(const std::string& words) const;
   [[nodiscard]] bool is_mistyped_glob_for(const std::string& words) const;

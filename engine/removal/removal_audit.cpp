@@ -28,7 +28,7 @@ bool has_column_for(const Removal& removal, Sink& sink, const std::string& strea
   const std::shared_ptr<TableStore> store = sink.tables();
   const TablePtr table = store && store->is_open() ? store->find(stream) : nullptr;
   for (uint32_t column = 0; table && column < table->size(); ++column) {
-    if (removal.member_pattern->compare({{(*table)[column].name}, {}}) >= Likeness::other_spelling) return true;
+    if (removal.member_pattern->compare({Path{(*table)[column].name}, {}}) >= Likeness::other_spelling) return true;
   }
   return false;
 }

@@ -29,11 +29,11 @@ void RemovalPlans::watch_the_rest() {
   for (; looked_at_ != fields.size(); ++looked_at_) {
     Field& field = fields[looked_at_];
     if (field.parent == nullptr || is_element(field)) continue;
-    const Path path = member_path(field);
+    const SpelledPath member(field, removals.namings());
     const auto matches = [&](const Removal* removal) {
-      return removal->member_pattern->compare({path, removals.namings()}) >= Likeness::other_spelling;
+      return removal->member_pattern->compare(member) >= Likeness::other_spelling;
     };
-    if (!removals.may_concern(path) && std::ranges::none_of(also_watched_, matches)) continue;
+    if (!removals.may_concern(member) && std::ranges::none_of(also_watched_, matches)) continue;
     watches_any_ = true;
     for (Field* around = &field; around != nullptr; around = around->parent) around->is_watched = true;
   }

@@ -64,8 +64,7 @@ void Removals::surround(Surroundings surroundings) {
   }
 }
 
-bool Removals::may_concern(const Path& path) const {
-  const SpelledPath member(path, namings());
+bool Removals::may_concern(const SpelledPath& member) const {
   const auto listed = listed_by_key_.find(member.flat_key);
   const auto is_listed = [&](const std::string& name) { return name != member.text && listed_names_.contains(name); };
   return (listed != listed_by_key_.end() && listed->second != std::set{member.text}) ||

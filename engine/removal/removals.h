@@ -60,7 +60,7 @@ class Removals {
   [[nodiscard]] std::vector<Problem> warnings() const { return audit_.warnings(all_); }
 
   // Whether a removal may do anything about that member or what is in it, in any stream.
-  [[nodiscard]] bool may_concern(const Path& path) const;
+  [[nodiscard]] bool may_concern(const SpelledPath& member) const;
   // Adds what later stages say of a stream that leaves this one under that name.
   void add_later_settings(const std::string& stream, RemovalChoice& choice) const;
 

@@ -99,6 +99,12 @@ def test_the_pipelines_own_flat_names_count(removing, flatten, flatten_first):
         assert records_of(replay(stages[::-1] if flatten_first else stages, value)) == [{"n": 1}]
 
 
+@pytest.mark.parametrize("separator", ["_", "__"])
+def test_an_object_goes_though_a_flatten_has_opened_it(removing, separator):
+    stages = [{"flatten": {"separator": separator}}, removing("email")]
+    assert records_of(replay(stages, {"email": {"home": SECRET}, "email_ok": 1})) == [{"email_ok": 1}]
+
+
 def test_a_member_is_found_by_any_column_that_a_table_gave_it(removing, lake):
     value = {"id": 1, "votes": {"+1": SECRET, "-1": 2}, "a": SECRET}
     chosen = managed(column_names={"a": "answer"})
@@ -171,7 +177,7 @@ def test_a_removal_that_nothing_is_like_only_warns(removing, name, value):
     done = replay([removing(name)], value)
     assert records_of(done) == [value]
     assert done.stderr.count("matched nothing") == 1
-    assert replay([removing(name)]).stderr == ""
+    assert run({"stages": [removing(name)]}, stdin=lines(declaring("n"))).stderr == ""
 
 
 @pytest.mark.parametrize(
@@ -353,6 +359,7 @@ def random_case(rng):
     name = rng.choice([".", "_", "__"]).join(spelt(rng, words) for words in path)
     removal = rng.choice([by_map, by_select])(name, stream=rng.choice(["*", "*ents"]))
     flatten = {"flatten": {"max_depth": rng.randint(1, 3), "arrays": rng.choice(["text", "keep"])}}
+    flatten["flatten"] |= rng.choice([{}, {"separator": "_", "names": "snake"}])
     stages = [removal, *rng.sample([flatten, SPLIT], rng.randint(0, 2))]
     rng.shuffle(stages)
     return stages, [{"id": n, "k": "a"} | hiding(rng, path) for n in range(12)]
