@@ -22,7 +22,8 @@ FlatNamings::Naming naming_of(const FlattenStage& flatten) {
 void add_table_settings(const Json& manage_schema, Surroundings& surroundings) {
   surroundings.keys.push_back({names_in(manage_schema["streams"]), names_in(manage_schema["primary_key"])});
   if (const Json& chosen = manage_schema["column_names"]; !chosen.members().empty())
-    surroundings.namings.later.push_back({[chosen](const Path& path) { return chosen[escaped_dotted(path)].text(); }, ""});
+    surroundings.namings.later.push_back(
+        {[chosen](const Path& path) { return chosen[escaped_dotted(path)].text(); }, ""});
 }
 
 // A member whose name another one had taken has a column that ends in the hash of its path.

@@ -13,7 +13,10 @@ namespace distributary {
 class FieldWatch::Lookout final : public Step {
  public:
   Lookout(FieldWatch& watch, const Path& path, bool declared, std::optional<Problem> likely_typo)
-      : watch_(watch), finder_(FieldFinder::in_any_encoding(path)), declared_(declared), likely_typo_(std::move(likely_typo)) {}
+      : watch_(watch),
+        finder_(FieldFinder::in_any_encoding(path)),
+        declared_(declared),
+        likely_typo_(std::move(likely_typo)) {}
 
   Outcome apply(Record& record) override {
     if (watch_.seen_.load(std::memory_order_relaxed) || found_in_epoch_ == record.epoch) return Outcome::passed;

@@ -72,7 +72,8 @@ const Planner::Segment& Planner::segment(size_t stage, const Stream& stream, Seg
   if (StageScope& scope = state_.scopes[stage]; !scope.passes_over(*stream.schema)) {
     Bound bound = scope.stage().bind({scope.stage().deriver(), stream, fields_, shared_[stage],
                                       [this](const std::string& name) { return &last_writers_[name]; },
-                                      [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); }, removal_plans(stage)});
+                                      [this, stage](Stream onward) { return plan(std::move(onward), stage + 1); },
+                                      removal_plans(stage)});
     for (FieldWatch& watch : scope.watches()) {
       if (std::unique_ptr<Step> lookout = watch.bind(*stream.schema))
         segment.steps.push_back(keep(std::move(lookout), stage));
@@ -97,7 +98,8 @@ void Planner::guard_outside(size_t stage, const Stream& stream, Chain& chain) {
   RemovalPlans* plans = removal_plans(stage);
   if (plans == nullptr) return;
   std::vector<Miss> misses = plans->removals.misses_outside(stream);
-  if (!misses.empty()) chain.steps.push_back(keep(std::make_unique<StreamGuard>(*plans, stream, std::move(misses)), stage));
+  if (!misses.empty())
+    chain.steps.push_back(keep(std::make_unique<StreamGuard>(*plans, stream, std::move(misses)), stage));
 }
 
 Step* Planner::keep(std::unique_ptr<Step> step, size_t stage) {

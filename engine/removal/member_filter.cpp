@@ -31,7 +31,8 @@ MemberFilter::MemberFilter(RemovalChoice choice, const FlatNamings& namings, con
 }
 
 const MemberFilter::Verdict& MemberFilter::add_verdict(const Field& field) {
-  Verdict& verdict = verdicts_.emplace_back(is_element(field) ? Verdict() : judge(member_path(field), {field, namings_}));
+  Verdict& verdict =
+      verdicts_.emplace_back(is_element(field) ? Verdict() : judge(member_path(field), {field, namings_}));
   verdict.field = &field;
   index_.insert(hash_of_field(field), &verdict);
   return verdict;

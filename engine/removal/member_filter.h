@@ -69,7 +69,7 @@ class MemberFilter {
   Outline declared_;
   std::set<std::string> kept_;
   std::set<std::string> named_;
-  std::set<std::string> key_columns_;                           // Spelling keys.
+  std::set<std::string> key_columns_;                            // Spelling keys.
   std::set<std::pair<uint32_t, std::string>> declared_exactly_;  // A removal, and a flat key.
   std::set<uint32_t> declared_matches_;
   std::deque<Verdict> verdicts_;

@@ -108,7 +108,8 @@ Path member_path(const Field& field) {
 SpelledPath::SpelledPath(const Field& field, const FlatNamings& namings)
     : SpelledPath(member_path(field), namings, field.last_source != nullptr ? original_path(field) : Path()) {}
 
-SpelledPath::SpelledPath(const Path& path, const FlatNamings& namings, const Path& origin) : text(dotted(path)), parts(path) {
+SpelledPath::SpelledPath(const Path& path, const FlatNamings& namings, const Path& origin)
+    : text(dotted(path)), parts(path) {
   for (const FlatNamings::Naming& naming : namings.earlier) parts = unflattened(std::move(parts), naming.separator);
   for (const std::string& part : parts) keys.push_back(spelling_key(part));
   flat_key = parts.size() == 1 ? keys[0] : key_of_parts(parts);
@@ -135,8 +136,7 @@ NamePattern::NamePattern(const Path& path, bool may_be_glob, const FlatNamings& 
   // The capital of `*Email` starts a word, which may be the first.
   if (globs_[0].starts_with("*_") && glob[1] != '_') globs_.push_back(globs_[0].substr(2));
   // An earlier flatten has left no sign of which `_` was a dot.
-  if (joins_with_underscore(namings))
-    std::ranges::replace(globs_.emplace_back(std::string(globs_[0])), '.', '_');
+  if (joins_with_underscore(namings)) std::ranges::replace(globs_.emplace_back(std::string(globs_[0])), '.', '_');
 }
 
 Likeness NamePattern::compare(const SpelledPath& member) const {
@@ -201,7 +201,8 @@ bool NamePattern::is_mistyped_glob_for(const std::string& words) const {
   for (size_t from = 0; from < words.size(); ++from) {
     if (from != 0 && !is_gap(from - 1)) continue;
     for (size_t to = from + 1; to <= std::min(words.size(), from + 2 * stem.size()); ++to) {
-      if (!is_gap(to) || to - from + 2 < stem.size() || !is_one_slip_away(words.substr(from, to - from), stem)) continue;
+      if (!is_gap(to) || to - from + 2 < stem.size() || !is_one_slip_away(words.substr(from, to - from), stem))
+        continue;
       if (matches_in_words(words.substr(0, from) + stem + words.substr(to))) return true;
     }
   }

@@ -16,7 +16,7 @@ namespace distributary {
 struct FlatNamings {
   struct Naming {
     std::function<std::string(const Path&)> column_of;  // Gives an empty name for a path that it has none for.
-    std::string separator;  // Empty if the name is not joined from the path's parts.
+    std::string separator;                              // Empty if the name is not joined from the path's parts.
   };
 
   std::vector<Naming> earlier;

@@ -39,7 +39,8 @@ Evidence& RemovalAudit::evidence(const Removal& removal, const Stream& stream, b
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = evidence_.try_emplace({&removal, stream.name, stream.source, is_applied});
   Evidence& evidence = entry->second;
-  if (is_new) std::tie(evidence.removal, evidence.stream, evidence.source) = std::tuple(&removal, stream.name, stream.source);
+  if (is_new)
+    std::tie(evidence.removal, evidence.stream, evidence.source) = std::tuple(&removal, stream.name, stream.source);
   return evidence;
 }
 
@@ -73,11 +74,10 @@ Checkpoint RemovalAudit::on_look_alike(Evidence& evidence, Sink& sink, std::stri
     if (in_source_.contains({&removal, evidence.source}) || is_recalled(sink, evidence.source, fact_of(removal)) ||
         (table && has_column_for(removal, sink, *table)))
       return settle(evidence, sink);
-    throw Error::configuration(
-        {fmt::format("stream {} has the member {}, which {} resembles but does not remove", quote(evidence.stream),
-                     quote(path), removal.by),
-         fmt::format("correct it at {}; or, if that member may be stored, {}", removal.place,
-                     how_to_keep_(evidence.stream, path))});
+    throw Error::configuration({fmt::format("stream {} has the member {}, which {} resembles but does not remove",
+                                            quote(evidence.stream), quote(path), removal.by),
+                                fmt::format("correct it at {}; or, if that member may be stored, {}", removal.place,
+                                            how_to_keep_(evidence.stream, path))});
   };
   return {check, &evidence};
 }
@@ -119,7 +119,8 @@ Problem RemovalAudit::explain(const Evidence& evidence, const Miss& miss, const 
 std::vector<Problem> RemovalAudit::warnings(const std::deque<Removal>& removals) const {
   std::vector<Problem> warnings;
   for (const Removal& removal : removals) {
-    if (!had_record_ || removal.is_trusted || !removal.warns_if_unused || under_name_.contains({&removal, removal.stream}))
+    if (!had_record_ || removal.is_trusted || !removal.warns_if_unused ||
+        under_name_.contains({&removal, removal.stream}))
       continue;
     warnings.push_back({fmt::format("{} matched nothing in this input", removal.by),
                         "check its spelling, and its stream's, if the input should have had that", removal.place});

@@ -15,7 +15,8 @@ Path stream_path(std::string name) {
 }
 
 bool takes_in(const std::vector<std::string>& globs, const std::string& stream) {
-  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(glob, stream); });
+  return globs.empty() ||
+         std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(glob, stream); });
 }
 
 // What a user may have written in place of one stream's name.
@@ -68,8 +69,7 @@ bool Removals::may_concern(const SpelledPath& member) const {
   const auto listed = listed_by_key_.find(member.flat_key);
   const auto is_listed = [&](const std::string& name) { return name != member.text && listed_names_.contains(name); };
   return (listed != listed_by_key_.end() && listed->second != std::set{member.text}) ||
-         std::ranges::any_of(member.columns, is_listed) ||
-         std::ranges::any_of(searched_, [&](const Removal* removal) {
+         std::ranges::any_of(member.columns, is_listed) || std::ranges::any_of(searched_, [&](const Removal* removal) {
            const NamePattern& pattern = *removal->member_pattern;
            return pattern.compare(member) != Likeness::none || pattern.leads_into(member);
          });
@@ -96,7 +96,8 @@ std::vector<std::string> Removals::follow(const std::string& stream, std::vector
   std::vector<std::string> names{stream};
   for (const PlacedStage& placed : surroundings_.stages) {
     for (const std::string& name : std::exchange(names, {})) {
-      for (const std::string& next : takes_in(placed.streams, name) ? placed.stage->names_after(name) : std::vector{name}) {
+      for (const std::string& next :
+           takes_in(placed.streams, name) ? placed.stage->names_after(name) : std::vector{name}) {
         names.push_back(next);
         if (next != name) all.push_back(next);
       }
@@ -121,8 +122,7 @@ std::vector<Miss> Removals::misses(const Stream& stream, const std::function<boo
   const OtherNames others(stream, later_names(stream.name));
   std::vector<Miss> misses;
   for (const Removal& removal : all_) {
-    if (removal.is_from_catalog || is_confirmed(removal.stream) || matches_glob(removal.stream, stream.name))
-      continue;
+    if (removal.is_from_catalog || is_confirmed(removal.stream) || matches_glob(removal.stream, stream.name)) continue;
     // Removing a stream and keeping what was made of it is no mistake.
     const bool follows_renaming = removal.target != Removal::Target::stream;
     const bool is_alike =

@@ -72,7 +72,8 @@ Cell* Remover::sift(const Cell* value, Cell* out, Record& record) {
   }
   if (value->extent != 1) return sift_container(value, out, record);
   *out = *value;
-  if (may_hold_json(*out) && (verdict.opens_text || (opens_any_text_ && out->field->depth == 1))) sift_text(*out, record);
+  if (may_hold_json(*out) && (verdict.opens_text || (opens_any_text_ && out->field->depth == 1)))
+    sift_text(*out, record);
   return out + 1;
 }
 

@@ -16,7 +16,8 @@ namespace distributary {
 class StreamGuard final : public Step {
  public:
   // `named` are the members that the settings keep in this stream by name.
-  StreamGuard(RemovalPlans& plans, const Stream& stream, std::vector<Miss> misses, const std::vector<std::string>& named = {});
+  StreamGuard(RemovalPlans& plans, const Stream& stream, std::vector<Miss> misses,
+              const std::vector<std::string>& named = {});
 
   // The stage applies to the stream, whose SCHEMA has arrived.
   void declare(Record& record) override;

@@ -15,9 +15,9 @@ namespace {
 constexpr Notice invalid{"invalid_times", "add_time could not read a time, and wrote null", "check timestamp_format"};
 constexpr Notice keyless{"missing_json_keys", "add_time's source had no member json_key, so it wrote null", ""};
 
-constexpr Notice unformatted{
-    "integer_times", "timestamp_format describes no number, so add_time read one as epoch seconds",
-    "if that is right, say so with unix_timestamp_unit"};
+constexpr Notice unformatted{"integer_times",
+                             "timestamp_format describes no number, so add_time read one as epoch seconds",
+                             "if that is right, say so with unix_timestamp_unit"};
 
 struct Settings {
   TimeColumn column;

@@ -92,8 +92,7 @@ std::optional<Instant> read_time(Options& block, std::string_view key, const Tim
       block.find(key)->form == Setting::Form::plain ? Json::parse(*text).value_or(Json()).kind() : Kind::string;
   const bool is_number = kind == Kind::integer || kind == Kind::number;
   LastDate none;
-  const std::optional<Instant> instant =
-      is_number ? reader.from_number(*text) : reader.from_text(*text, none);
+  const std::optional<Instant> instant = is_number ? reader.from_number(*text) : reader.from_text(*text, none);
   if (!instant && (!is_number || reader.formats_numbers())) {
     return refuse("does not match " + reader.expectation(),
                   "correct it, or set timestamp_format; an epoch number has no quotes");

@@ -90,7 +90,8 @@ TimeReader::TimeReader(Options& block)
       format_ = *format;
       const std::string_view directives = std::string_view(format_).substr(format_.starts_with("ruby:") ? 5 : 0);
       formats_numbers_ = !has_unit_ && !directives.empty() && reads_only_digits(directives);
-      if (directives == "%s" || directives == "%Q") epoch_format_ = directives == "%s" ? TimeUnit::sec : TimeUnit::milli;
+      if (directives == "%s" || directives == "%Q")
+        epoch_format_ = directives == "%s" ? TimeUnit::sec : TimeUnit::milli;
     } catch (const Error& error) {
       block.refuse(format_key, error);
     }
@@ -118,7 +119,8 @@ std::optional<Instant> TimeReader::by_formats(std::string_view text) const {
     if (const std::optional<Instant> instant = format.parse(text, defaults_)) return instant;
   }
   const std::optional<Json> epoch = epoch_format_ ? Json::parse(text) : std::nullopt;
-  return epoch && epoch_format_ && epoch->is(Kind::number) ? from_decimal_epoch(epoch->dump(), *epoch_format_) : std::nullopt;
+  return epoch && epoch_format_ && epoch->is(Kind::number) ? from_decimal_epoch(epoch->dump(), *epoch_format_)
+                                                           : std::nullopt;
 }
 
 std::string TimeReader::expectation() const {

@@ -94,6 +94,8 @@ class Map final : public Stage {
 
 }  // namespace
 
-std::unique_ptr<Stage> make_map(Options& options) { return std::make_unique<Map>(options, options.flag("lazy").value_or(false)); }
+std::unique_ptr<Stage> make_map(Options& options) {
+  return std::make_unique<Map>(options, options.flag("lazy").value_or(false));
+}
 
 }  // namespace distributary

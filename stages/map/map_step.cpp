@@ -86,7 +86,8 @@ MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> w
   }
   if (binding.removal_plans != nullptr) {
     const MapEntry* primary = maps.primary_entry(stream_);
-    guard_.emplace(*binding.removal_plans, binding.stream, outputs_.empty() ? std::vector<Miss>() : maps.misses(binding.stream),
+    guard_.emplace(*binding.removal_plans, binding.stream,
+                   outputs_.empty() ? std::vector<Miss>() : maps.misses(binding.stream),
                    primary == nullptr ? std::vector<std::string>() : primary->named());
   }
 }
@@ -102,7 +103,8 @@ Outcome MapStep::apply(Record& record) {
   for (const Output& output : outputs_) {
     Compiled& compiled = *output.compiled;
     shared_.runtime.fake_seeded_by_hand.reset();
-    const Outcome outcome = compiled.map ? compiled.map->apply(record, stream_, output.remover.get(), compiled.row) : Outcome::passed;
+    const Outcome outcome =
+        compiled.map ? compiled.map->apply(record, stream_, output.remover.get(), compiled.row) : Outcome::passed;
     if (outcome == Outcome::rejected) return outcome;
     compiled.passed = outcome == Outcome::passed;
   }
@@ -153,7 +155,8 @@ void MapStep::take_turn(Output& output, Record& record) {
 }
 
 bool MapStep::only_forwards() const {
-  return !(guard_ && guard_->inspects()) && std::ranges::none_of(outputs_, [](const Output& output) { return output.compiled->map.has_value(); });
+  return !(guard_ && guard_->inspects()) &&
+         std::ranges::none_of(outputs_, [](const Output& output) { return output.compiled->map.has_value(); });
 }
 
 void MapStep::declare(Record& record) {

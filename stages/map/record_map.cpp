@@ -27,8 +27,8 @@ RecordMap::RecordMap(const MapEntry& entry, python::Scope scope, const Binding& 
   };
   if (entry.filter) filter_ = compile(*entry.filter, std::nullopt);
   for (const Assignment& assignment : entry.assignments) {
-    Column& column = columns_.emplace_back(
-        Column{&assignment, fields_.member(root_, assignment.property), compile(assignment.expression, assignment.property)});
+    Column& column = columns_.emplace_back(Column{&assignment, fields_.member(root_, assignment.property),
+                                                  compile(assignment.expression, assignment.property)});
     const python::Node& tree = assignment.expression.tree;
     if (tree.form != python::Node::Form::name || scope_.mutating) continue;
     if (tree.text == "record" || tree.text == "_") column.copied_member.emplace(Path());
@@ -62,7 +62,9 @@ Outcome RecordMap::apply(Record& record, const std::string& stream, Remover* rem
     if (remover != nullptr) remover->finish(record);
     return Outcome::passed;
   } catch (const python::Exception& why) {
-    const std::string source = at_work_ != nullptr ? at_work_->assignment->expression.text : entry_.filter ? entry_.filter->text : "";
+    const std::string source = at_work_ != nullptr ? at_work_->assignment->expression.text
+                               : entry_.filter     ? entry_.filter->text
+                                                   : "";
     return record.reject({fmt::format("stream {}, {} = {}: {}", quote(stream),
                                       at_work_ == nullptr ? "__filter__" : printable(at_work_->assignment->property),
                                       quote(source), why.what()),
@@ -101,8 +103,9 @@ void RecordMap::build(Record& record, Row& out) {
 const RecordMap::Member& RecordMap::plan_for(Field* field) {
   return members_.at(field, [this](const Field* member) {
     const Assignment* assignment = entry_.assignment_for(member->name);
-    return Member{member->last_source != nullptr ? moved_.field_for(*member, member->name) : fields_.member(root_, member->name),
-                  assignment == nullptr ? unlisted : static_cast<size_t>(assignment - entry_.assignments.data())};
+    return Member{
+        member->last_source != nullptr ? moved_.field_for(*member, member->name) : fields_.member(root_, member->name),
+        assignment == nullptr ? unlisted : static_cast<size_t>(assignment - entry_.assignments.data())};
   });
 }
 

@@ -42,7 +42,9 @@ bool has_fixed_name(const MapEntry& entry) {
   return !entry.removes && (entry.key != entry.pattern || !has_wildcard(entry.key));
 }
 
-bool is_empty(const MapEntry& entry) { return !entry.edits() && !entry.filter && !entry.alias && !entry.keys && entry.split == nullptr; }
+bool is_empty(const MapEntry& entry) {
+  return !entry.edits() && !entry.filter && !entry.alias && !entry.keys && entry.split == nullptr;
+}
 
 std::string how_to_keep(const std::string& /*stream*/, const std::string& path) {
   return fmt::format("add \"__keep__\": [{}] to the stream's map", quote(path));
@@ -111,16 +113,24 @@ void StreamMaps::read_entry(Options& options, const Setting& setting) {
 void StreamMaps::add_removals(const Setting& setting, MapEntry& entry) {
   using Target = Removal::Target;
   if (entry.removes) {
-    removals_.add({.target = Target::stream, .stream = entry.pattern, .member = {}, .by = "the removal of a stream",
-                   .place = entry.place, .warns_if_unused = false});
+    removals_.add({.target = Target::stream,
+                   .stream = entry.pattern,
+                   .member = {},
+                   .by = "the removal of a stream",
+                   .place = entry.place,
+                   .warns_if_unused = false});
   }
   for (const Setting& child : setting.children) {
     if (std::ranges::count(entry.removed_names, child.key) != 0) {
       entry.removals.push_back(removals_.add({Target::member, entry.pattern, parse_path(child.key),
                                               "the removal of " + quote(child.key), child.key_place}));
     } else if (!entry.is_copy && std::ranges::count(entry.assignments, child.key, &Assignment::property) != 0) {
-      removals_.add({.target = Target::value, .stream = entry.pattern, .member = {child.key},
-                     .by = "the expression for " + quote(child.key), .place = entry.place, .warns_if_unused = false});
+      removals_.add({.target = Target::value,
+                     .stream = entry.pattern,
+                     .member = {child.key},
+                     .by = "the expression for " + quote(child.key),
+                     .place = entry.place,
+                     .warns_if_unused = false});
     }
   }
 }
@@ -202,11 +212,12 @@ MapOutput StreamMaps::output_from(const MapEntry& entry, const std::string& stre
   // A name that is worked out from a part of the stream's may be worked out from another's too.
   const bool loses_name = entry.alias && !has_fixed_name(entry) && has_wildcard(entry.pattern) &&
                           output.name.find(stream) == std::string::npos;
-  output.may_merge = loses_name || std::ranges::any_of(entries_, [&](const MapEntry& other) {
-    const bool takes_other_streams = other.pattern != stream;
-    return takes_other_streams && has_fixed_name(other) &&
-           (other.alias ? other.alias == entry.alias || other.alias == output.name : other.key == output.name);
-  });
+  output.may_merge =
+      loses_name || std::ranges::any_of(entries_, [&](const MapEntry& other) {
+        const bool takes_other_streams = other.pattern != stream;
+        return takes_other_streams && has_fixed_name(other) &&
+               (other.alias ? other.alias == entry.alias || other.alias == output.name : other.key == output.name);
+      });
   return output;
 }
 

@@ -41,8 +41,8 @@ struct MapEntry {
   std::vector<std::string> kept = {};  // Dotted paths.
   const Setting* split = nullptr;
   std::vector<std::string> removed_names = {};  // As they are written.
-  bool mutates = false;              // An expression calls a method such as pop().
-  std::vector<Problem> faults = {};  // With `lazy`, they only count once a stream matches.
+  bool mutates = false;                         // An expression calls a method such as pop().
+  std::vector<Problem> faults = {};             // With `lazy`, they only count once a stream matches.
 
   [[nodiscard]] bool edits() const { return !keeps_others || !assignments.empty() || !removals.empty() || mutates; }
   // The one that replaces that member's value, however the accents of its name are encoded.

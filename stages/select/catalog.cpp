@@ -70,10 +70,14 @@ class SelectedStream {
     for (const Path& path : unwanted_) {
       const auto mark = listed_.marks.find(path);
       const bool is_deselected = mark != listed_.marks.end() && mark->second.verdict() == false;
-      choice_.removals.push_back(removals.add({.target = Removal::Target::member, .stream = listed_.source, .member = path,
-                                               .by = "the catalog's deselection of " + quote(dotted(path)), .place = file_,
+      choice_.removals.push_back(removals.add({.target = Removal::Target::member,
+                                               .stream = listed_.source,
+                                               .member = path,
+                                               .by = "the catalog's deselection of " + quote(dotted(path)),
+                                               .place = file_,
                                                .is_trusted = !is_deselected || listed_.schema.find(path) != nullptr,
-                                               .warns_if_unused = false, .is_from_catalog = true}));
+                                               .warns_if_unused = false,
+                                               .is_from_catalog = true}));
     }
     const auto is_in_doubt = [&](const Path& path) {
       return std::ranges::any_of(choice_.removals, [&](const Removal* removal) {
@@ -221,8 +225,7 @@ class CatalogSelection final : public Selection {
     return position == positions_.end() ? std::nullopt : std::optional(streams_[position->second].name());
   }
 
-  [[nodiscard]] std::unique_ptr<MemberRules> rules_for(const std::string& stream,
-                                                       const Schema& schema) const override {
+  [[nodiscard]] std::unique_ptr<MemberRules> rules_for(const std::string& stream, const Schema& schema) const override {
     return std::make_unique<CatalogRules>(streams_[positions_.at(to_nfc(stream))], schema);
   }
 
@@ -232,7 +235,9 @@ class CatalogSelection final : public Selection {
     return demands;
   }
 
-  [[nodiscard]] bool tells_apart(const std::string& /*stream*/, const Removal& /*removal*/) const override { return true; }
+  [[nodiscard]] bool tells_apart(const std::string& /*stream*/, const Removal& /*removal*/) const override {
+    return true;
+  }
 
  private:
   std::string file_;

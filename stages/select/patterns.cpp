@@ -147,7 +147,8 @@ class PatternRules final : public MemberRules {
 
 class PatternSelection final : public Selection {
  public:
-  explicit PatternSelection(std::vector<Pattern> patterns) : Selection(pattern_to_keep), patterns_(std::move(patterns)) {
+  explicit PatternSelection(std::vector<Pattern> patterns)
+      : Selection(pattern_to_keep), patterns_(std::move(patterns)) {
     for (Pattern& pattern : patterns_) {
       if (pattern.excludes) pattern.removal = removals.add(removal_by(pattern));
     }

@@ -130,7 +130,11 @@ def test_another_spelling_stays_if_it_is_a_key_or_named_or_declared_beside_the_e
 
 
 def test_what_later_stages_are_told_to_use_stays(removing, lake):
-    stages = [removing("user.id", "tenant_name"), {"split": {"stream": "{tenantName}"}}, *managed(primary_key="user_id")]
+    stages = [
+        removing("user.id", "tenant_name"),
+        {"split": {"stream": "{tenantName}"}},
+        *managed(primary_key="user_id"),
+    ]
     lake.load([{"user": {"id": SECRET}, "userId": 1, "tenantName": "t"}], stages=stages)
     [row] = lake.rows("t", "user_id")
     assert (row["user_id"], SECRET in str(row)) == (1, False)
@@ -206,7 +210,9 @@ def test_a_member_that_is_not_written_anyway_still_counts_and_its_look_alike_doe
 
 def test_another_streams_member_proves_nothing(removing):
     messages = schema("a"), schema("b"), record("a", email=SECRET), record("b", to={"email": SECRET})
-    assert SECRET.encode() not in run({"stages": [removing("email", stream="*")]}, stdin=lines(*messages), status=2).stdout
+    assert (
+        SECRET.encode() not in run({"stages": [removing("email", stream="*")]}, stdin=lines(*messages), status=2).stdout
+    )
 
 
 @pytest.mark.parametrize("split", [[], [{"split": {"stream": "t_{id}"}}]], ids=["whole", "split"])
@@ -285,7 +291,9 @@ def test_a_later_entry_lifts_a_removal_only_on_purpose():
 
 def test_a_removal_reaches_into_what_the_map_sets():
     entry = {"user": "user or {}", "user.phone": None, "n": "tags.pop()", "__alias__": "people"}
-    done = replay([{"map": {"stream_maps": {"ev*": entry}}}], {"user": {"phone": SECRET}, "userPhone": SECRET, "tags": [1]})
+    done = replay(
+        [{"map": {"stream_maps": {"ev*": entry}}}], {"user": {"phone": SECRET}, "userPhone": SECRET, "tags": [1]}
+    )
     assert records_of(done) == [{"user": {}, "tags": [], "n": 1}]
 
 
@@ -304,7 +312,14 @@ def test_the_mapper_removes_before_it_flattens():
     for name in ("user.phone", "user__phone", "user_phone"):
         done = mapper({"stream_maps": {"*": {name: "__NULL__"}}} | flattening, stdin=archive)
         assert b"Phone" not in done.stdout
-    assert SECRET.encode() not in mapper({"stream_maps": {"*": {"phone": None}}}, stdin=lines(declaring("id"), record("events", user={"Phone": SECRET})), status=2).stdout
+    assert (
+        SECRET.encode()
+        not in mapper(
+            {"stream_maps": {"*": {"phone": None}}},
+            stdin=lines(declaring("id"), record("events", user={"Phone": SECRET})),
+            status=2,
+        ).stdout
+    )
 
 
 def test_a_catalogs_deselection_follows_the_same_rules():
@@ -331,7 +346,9 @@ def test_the_stop_is_at_the_same_line_on_any_schedule(removing, seed):
         values[n]["emails"] = n
     for threads, chunk in ((1, 1 << 20), (4, 50), (8, 700)):
         pipeline = {"input": BARE, "stages": [removing("email")]}
-        done = run(pipeline, "--threads", threads, "--chunk-size", chunk, stdin=lines(*values), status=2 * (alike < real))
+        done = run(
+            pipeline, "--threads", threads, "--chunk-size", chunk, stdin=lines(*values), status=2 * (alike < real)
+        )
         assert len(records_of(done)) == (alike if alike < real else 400)
 
 

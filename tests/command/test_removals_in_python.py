@@ -26,7 +26,12 @@ def test_a_look_alike_is_a_configuration_error():
 
 def test_spark_knows_what_earlier_parts_and_loads_had(cluster, lake):  # noqa: F811
     pipeline = {"input": BARE, "stages": [by_map("email")], "output": lake.output}
-    write_files(lines({"id": 1}), lines({"id": 2, "emails": 1}), lines({"id": 3, "Email": SECRET}), lines({"id": 4, "emails": 2}))
+    write_files(
+        lines({"id": 1}),
+        lines({"id": 2, "emails": 1}),
+        lines({"id": 3, "Email": SECRET}),
+        lines({"id": 4, "emails": 2}),
+    )
     assert "1.singer:1" in str(cluster.failure(pipeline, "archive"))
     assert not lake.tables()
     Path("archive/1.singer").rename("later.jsonl")
