@@ -1,6 +1,7 @@
 #include "engine/removal/name_pattern.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -25,8 +26,9 @@ Path unflattened(Path path, const std::string& separator) {
   if (separator.empty()) return path;
   for (size_t part = 0;; ++part) {
     const size_t at = path[part].find(separator, std::max<size_t>(1, path[part].find_first_not_of(separator)));
-    if (at == npos || at + separator.size() == path[part].size()) return path;
-    path.insert(path.begin() + static_cast<ptrdiff_t>(part) + 1, path[part].substr(at + separator.size()));
+    const size_t rest = separator == "_" ? path[part].find_first_not_of('_', at) : at + separator.size();
+    if (at == npos || rest >= path[part].size()) return path;
+    path.insert(path.begin() + static_cast<ptrdiff_t>(part) + 1, path[part].substr(rest));
     path[part].resize(at);
   }
 }
@@ -148,8 +150,12 @@ Likeness NamePattern::compare(const SpelledPath& member) const {
 
 Likeness NamePattern::compare_name(const SpelledPath& member) const {
   if (member.text == written_) return Likeness::exact;
+  // As flat names `user._id` and `user.id` cannot be told apart, but as paths they can.
+  const auto joined = [](const SpelledPath& path) {
+    return std::accumulate(path.keys.begin(), path.keys.end(), std::string());
+  };
   const bool is_same =
-      member.keys.size() == name_.keys.size() ? member.keys == name_.keys : member.flat_key == name_.flat_key;
+      member.flat_key == name_.flat_key && (member.keys.size() != name_.keys.size() || joined(member) == joined(name_));
   if (is_same || std::ranges::count(member.columns, written_) != 0 ||
       (!flat_column_.empty() && member.text == flat_column_))
     return Likeness::other_spelling;

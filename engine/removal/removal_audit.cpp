@@ -44,6 +44,11 @@ Evidence& RemovalAudit::evidence(const Removal& removal, const Stream& stream, b
   return evidence;
 }
 
+void RemovalAudit::excuse(const std::vector<const Removal*>& removals) {
+  const std::lock_guard lock(mutex_);
+  excused_.insert(removals.begin(), removals.end());
+}
+
 Checkpoint RemovalAudit::on_record() {
   return {[this] { had_record_ = true; }, &had_record_};
 }
@@ -119,7 +124,7 @@ Problem RemovalAudit::explain(const Evidence& evidence, const Miss& miss, const 
 std::vector<Problem> RemovalAudit::warnings(const std::deque<Removal>& removals) const {
   std::vector<Problem> warnings;
   for (const Removal& removal : removals) {
-    if (!had_record_ || removal.is_trusted || !removal.warns_if_unused ||
+    if (!had_record_ || removal.is_trusted || !removal.warns_if_unused || excused_.contains(&removal) ||
         under_name_.contains({&removal, removal.stream}))
       continue;
     warnings.push_back({fmt::format("{} matched nothing in this input", removal.by),

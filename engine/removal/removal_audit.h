@@ -42,6 +42,8 @@ class RemovalAudit {
   std::vector<std::string> stage_streams;
 
   Evidence& evidence(const Removal& removal, const Stream& stream, bool is_applied);
+  // They are not tried on some stream, so that they match nothing is no sign of a mistake.
+  void excuse(const std::vector<const Removal*>& removals);
   [[nodiscard]] bool has_had_record() const { return had_record_.load(std::memory_order_relaxed); }
 
   [[nodiscard]] Checkpoint on_record();
@@ -65,6 +67,7 @@ class RemovalAudit {
   HowToKeep how_to_keep_;
   std::mutex mutex_;
   std::map<std::tuple<const Removal*, std::string, std::string, bool>, Evidence> evidence_;
+  std::set<const Removal*> excused_;
   std::atomic<bool> had_record_ = false;
   Proofs in_source_;
   Proofs under_name_;  // By the stream's name as the settings give it.

@@ -85,6 +85,7 @@ MapStep::MapStep(const StreamMaps& maps, Seeding seeding, std::vector<Problem> w
     routes_.push_back(binding.route_onward(std::move(onward)));
   }
   if (binding.removal_plans != nullptr) {
+    binding.removal_plans->removals.audit().excuse(maps.cancelled_removals(stream_));
     const MapEntry* primary = maps.primary_entry(stream_);
     guard_.emplace(*binding.removal_plans, binding.stream,
                    outputs_.empty() ? std::vector<Miss>() : maps.misses(binding.stream),

@@ -206,14 +206,30 @@ std::string StreamMaps::evaluate_alias(const std::string& alias, const std::stri
   }
 }
 
+// Whether a stream whose name differs in one letter would get the same alias, as shards do under `.split('-')[-1]`.
+bool StreamMaps::ignores_part_of(const std::string& stream, const MapEntry& entry, const std::string& name) const {
+  if (!entry.alias || has_fixed_name(entry) || name.find(stream) != std::string::npos) return false;
+  for (size_t at = 0; at < stream.size(); ++at) {
+    if (!is_ascii_letter(stream[at]) && !is_ascii_digit(stream[at])) continue;
+    std::string other = stream;
+    other[at] = stream[at] == '7'                   ? '8'
+                : is_ascii_digit(stream[at])        ? '7'
+                : to_ascii_lower(stream[at]) == 'q' ? 'j'
+                                                    : 'q';
+    try {
+      if (matches_glob(entry.pattern, other) && evaluate_alias(*entry.alias, entry.place, other) == name) return true;
+    } catch (const Error&) {
+      continue;  // No such stream can have an alias.
+    }
+  }
+  return false;
+}
+
 MapOutput StreamMaps::output_from(const MapEntry& entry, const std::string& stream) const {
   if (!entry.faults.empty()) throw Error(Error::Blame::configuration, entry.faults);
   MapOutput output{&entry, name_from(entry, stream)};
-  // A name that is worked out from a part of the stream's may be worked out from another's too.
-  const bool loses_name = entry.alias && !has_fixed_name(entry) && has_wildcard(entry.pattern) &&
-                          output.name.find(stream) == std::string::npos;
   output.may_merge =
-      loses_name || std::ranges::any_of(entries_, [&](const MapEntry& other) {
+      ignores_part_of(stream, entry, output.name) || std::ranges::any_of(entries_, [&](const MapEntry& other) {
         const bool takes_other_streams = other.pattern != stream;
         return takes_other_streams && has_fixed_name(other) &&
                (other.alias ? other.alias == entry.alias || other.alias == output.name : other.key == output.name);
@@ -236,12 +252,19 @@ std::vector<Miss> StreamMaps::misses(const Stream& stream) const {
   // Meltano's configs count on a later entry to lift a removal, and an empty entry can have no other purpose.
   const MapEntry* primary = primary_entry(stream.name);
   if (is_lazy_ || primary == nullptr || is_empty(*primary)) return misses;
-  for (const MapEntry* earlier = entries_.data(); earlier != primary; ++earlier) {
-    if (earlier->is_copy || !matches_glob(earlier->pattern, stream.name)) continue;
-    for (const Removal* removal : earlier->removals)
-      misses.push_back({removal, earlier->pattern, "the entry " + quote(primary->key)});
-  }
+  for (const Removal* removal : cancelled_removals(stream.name))
+    misses.push_back({removal, removal->stream, "the entry " + quote(primary->key)});
   return misses;
+}
+
+std::vector<const Removal*> StreamMaps::cancelled_removals(const std::string& stream) const {
+  const MapEntry* primary = primary_entry(stream);
+  std::vector<const Removal*> cancelled;
+  for (const MapEntry& entry : entries_) {
+    if (&entry != primary && !entry.is_copy && matches_glob(entry.pattern, stream))
+      cancelled.insert(cancelled.end(), entry.removals.begin(), entry.removals.end());
+  }
+  return cancelled;
 }
 
 std::vector<MapOutput> StreamMaps::outputs_of(const std::string& stream) const {

@@ -73,6 +73,8 @@ class StreamMaps {
   [[nodiscard]] const MapEntry* primary_entry(const std::string& stream) const;
   // The removals that the stream does not get, though they may have been meant for it.
   [[nodiscard]] std::vector<Miss> misses(const Stream& stream) const;
+  // Those of the entries that match the stream before its primary one.
+  [[nodiscard]] std::vector<const Removal*> cancelled_removals(const std::string& stream) const;
   // One for each entry that matches the stream, and is cancelled by a later one.
   [[nodiscard]] std::vector<Problem> warnings_for(const std::string& stream) const;
 
@@ -83,6 +85,7 @@ class StreamMaps {
   [[nodiscard]] std::string name_from(const MapEntry& entry, const std::string& stream) const;
   [[nodiscard]] std::string evaluate_alias(const std::string& alias, const std::string& place,
                                            const std::string& stream) const;
+  [[nodiscard]] bool ignores_part_of(const std::string& stream, const MapEntry& entry, const std::string& name) const;
   [[nodiscard]] MapOutput output_from(const MapEntry& entry, const std::string& stream) const;
 
   Json config_ = Json::object();

@@ -382,7 +382,7 @@ def random_case(rng):
     return stages, [{"id": n, "k": "a"} | hiding(rng, path) for n in range(12)]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(120))
 def test_no_spelling_or_nesting_reaches_singer_output(seed):
     rng = random.Random(seed)
     stages, values = random_case(rng)
