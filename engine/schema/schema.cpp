@@ -33,7 +33,6 @@ void collect_paths(const Json& object, const std::string& prefix, std::vector<st
 
 uint64_t hash_of_traits(const Schema::Traits& traits) {
   uint64_t hash = 2 * static_cast<uint64_t>(traits.knowledge) + (traits.keys_must_be_declared ? 1 : 0);
-  for (const std::string& name : traits.removed_names) hash += hash_of(name);
   for (const std::string& name : traits.text_names) hash += 3 * hash_of(name);
   if (!traits.flattening.is(Kind::null)) hash += 5 * hash_of(traits.flattening.dump());
   return traits.table ? hash + traits.table->fingerprint() : hash;

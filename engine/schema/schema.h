@@ -26,7 +26,6 @@ class Schema {
   // What one stage needs later ones to know. It is not written out.
   struct Traits {
     Knowledge knowledge;
-    std::set<std::string> removed_names = {};  // Flattening must not bring a column of such a name back.
     std::set<std::string> text_names = {};     // Flattening turns these properties into text, and never opens them.
     bool keys_must_be_declared = false;        // By the time that the stream reaches the sink.
     std::shared_ptr<const Table> table = {};   // Set by manage_schema.

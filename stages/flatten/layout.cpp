@@ -41,7 +41,6 @@ std::optional<Json> as_nullable_string(const Json& property) {
 Layout::Layout(const FlattenSettings& settings, const Schema& input, std::string stream)
     : settings_(settings),
       stream_(std::move(stream)),
-      removed_names_(input.traits().removed_names),
       closed_(input.body()["additionalProperties"] == Json::boolean(false)),
       earlier_(input),
       flattening_(settings.number.value_or(0)) {
@@ -105,11 +104,6 @@ std::optional<std::string> Layout::column_for_name(const std::string& name) cons
   return !columns_.contains(column) && columns_.contains(name) ? name : column;
 }
 
-// A top-level member that is still there was added after the removal.
-bool Layout::is_removed(const Path& path) const {
-  return path.size() > 1 && !removed_names_.empty() && removed_names_.contains(settings_.names.of(path));
-}
-
 bool Layout::may_open(const Path& path) const {
   return path.size() <= settings_.max_depth &&
          (settings_.whole_columns.empty() || !settings_.whole_columns.contains(settings_.names.of(path)));
@@ -118,10 +112,6 @@ bool Layout::may_open(const Path& path) const {
 void Layout::add_properties(const Json& object, Path& path, Json& flat) {
   for (const auto& [name, property] : object["properties"].members()) {
     path.push_back(name);
-    if (is_removed(path)) {
-      path.pop_back();
-      continue;
-    }
     const Kinds kinds = allowed_kinds(property);
     const bool opens = property.find("type") != nullptr && kinds.has(Kind::object) && may_open(path) &&
                        !property["properties"].members().empty();
@@ -178,10 +168,6 @@ Treatment Layout::treatment_for_tables(Kind kind, const Path& path) const {
 
 Layout::Rule Layout::rule_for(const Path& path) const {
   Rule rule{settings_.names.of(path), {}};
-  if (is_removed(path)) {
-    rule.by_kind.fill(Treatment::omit);
-    return rule;
-  }
   const auto found = columns_.find(rule.column);
   const Column* column = found == columns_.end() ? nullptr : &found->second;
   const bool foreign = column != nullptr && column->path != path;

@@ -60,7 +60,6 @@ class Layout {
     bool is_text;  // Retyped as a string, so other values become JSON text.
   };
 
-  [[nodiscard]] bool is_removed(const Path& path) const;
   [[nodiscard]] bool may_open(const Path& path) const;
   [[nodiscard]] Treatment treatment_for_tables(Kind kind, const Path& path) const;
   void add_properties(const Json& object, Path& path, Json& flat);
@@ -71,7 +70,6 @@ class Layout {
 
   const FlattenSettings& settings_;
   std::string stream_;
-  std::set<std::string> removed_names_;
   bool closed_;  // The root allows no undeclared members.
   bool opened_an_open_object_ = false;
   std::unordered_map<std::string, Column> columns_;

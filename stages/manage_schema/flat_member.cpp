@@ -81,7 +81,7 @@ NamedMember::NamedMember(const ManageSettings& settings, size_t flatten, const s
 
 NamedMember::Match NamedMember::match(const FlatMember& other, const std::string& column) const {
   if (other.path == member.path) return Match::exact;
-  if (other.twins == member.twins && other.name == member.name) return Match::twin;
+  if (other.twins == member.twins && other.name_hash == member.name_hash) return Match::twin;
   return other.path == undivided || (may_be_column && column == member.name) ? Match::loose : Match::none;
 }
 

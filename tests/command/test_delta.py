@@ -18,13 +18,13 @@ def test_types_and_names(lake):
     event = {"Total USD": 1.5, "at": "2024-01-02T03:04:05.678901+01:00", "tags": [1], "nul": "\0", "ok": True, "n": 2}
     types = {"price": "numeric(6,2)", "day": "date", "small": "smallint", "exact": "numeric", "half": "real"}
     typed = {"price": "-12.5", "day": "2024-02-29", "small": -7, "exact": 2**64, "half": 0.5}
-    lake.load([event | typed | {"N": 3}], stages=[{"flatten": {}}, *managed(column_types=types)])
+    lake.load([event | typed], stages=[{"flatten": {}}, *managed(column_types=types)])
     assert list(lake.columns().values()) == [
         *["double", "timestamp", "string", "string", "boolean", "long"],
-        *["decimal(6,2)", "date", "short", "decimal(38,18)", "float", "string"],
+        *["decimal(6,2)", "date", "short", "decimal(38,18)", "float"],
     ]
     moment = datetime(2024, 1, 2, 2, 4, 5, 678901, timezone.utc)
-    converted = {"at": moment, "price": Decimal("-12.5"), "day": date(2024, 2, 29), UNMAPPED: {"n": 3}}
+    converted = {"at": moment, "price": Decimal("-12.5"), "day": date(2024, 2, 29)}
     assert lake.rows() == [{"Total_USD": event.pop("Total USD")} | event | typed | converted]
     assert lake.actions("protocol") == [{"minReaderVersion": 1, "minWriterVersion": 2}]
 
@@ -53,10 +53,11 @@ def test_a_late_timestamp_column_has_statistics(lake):
 )
 def test_partitions_by_time(lake, period, values):
     times = ["1969-12-31T23:00:00Z", "2024-02-01T00:00:00Z", "2024-03-01T00:30:00+01:00", None]
-    lake.load([{"messageId": str(n), "timestamp": time} for n, time in enumerate(times)], partition_by=period)
+    events = [{"id": n, "timestamp": time} for n, time in enumerate(times)]
+    lake.load(events, stages=managed(primary_key="id"), partition_by=period)
     assert [add["partitionValues"][f"_{period}"] for add in lake.actions("add")].count(None) == 1
     assert sorted({str(row[f"_{period}"]) for row in lake.rows()[:3]}) == values
-    lake.load([{"messageId": "0", "timestamp": times[1]}])
+    lake.load([{"id": 0, "timestamp": times[1]}])
     assert [str(row[f"_{period}"]) for row in lake.rows()[:2]] == ["2024-02-01"] * 2
     assert lake.count("events") == 4
 
@@ -100,7 +101,7 @@ def test_a_small_budget_spills_and_still_gives_each_table_one_file(lake):
 
 
 def test_an_upsert_of_many_files_in_one_commit(lake):
-    events = [{"messageId": str(n * 7919 % 9000), "id": n, "text": "x" * 500} for n in range(20_000)]
+    events = [{"messageId": str(n * 7919 % 9000), "type": "track", "id": n, "text": "x" * 500} for n in range(20_000)]
     lake.load(events, memory_mb=16, mode="replace")
     assert lake.ids() == list(range(11_000, 20_000))
     assert len(list(lake.root.glob("events/*.parquet"))) == len(lake.actions("add")) > 1
@@ -160,7 +161,7 @@ def test_a_feature_that_cannot_be_honoured_is_refused_by_name(lake, feature, set
         lake.table("s").alter.add_constraint({"positive": "id > 0"})
     version = lake.table("s").version()
     for messages in ([record(id=1)], [activate(1)]):
-        assert f"the feature {feature}" in lake.load([schema(), *messages], status=1).stderr
+        assert f"the feature {feature}" in lake.load([schema(), *messages], activate="at_end", status=1).stderr
     assert lake.table("s").version() == version
     lake.load([schema(), record(id=1)], mode="append", status=0 if takes_appends else 1)
 

@@ -71,12 +71,24 @@ def test_the_corpus_equals_its_delta_tables(corpus, lake, name):
     assert assert_same_as_delta(lake, EVENTS if name.startswith("events") else {}, b"\n".join(kept))
 
 
+def test_earlier_batches_follow_each_widening(lake):
+    data = lines(
+        {"n": 1, "at": "2025-03-04", "note": "2025-03-04", "+1": 1},
+        {"n": 0.1, "at": "2025-03-04 05:06:07", "note": "soon", "-1": 2},
+        {"n": 2**64 - 1},
+    )
+    table = assert_same_as_delta(lake, EVENTS, data)["events"]
+    assert [str(value) for value in table["n"].to_pylist()] == [f"{n:.18f}" for n in map(Decimal, (1, "0.1", 2**64 - 1))]
+    assert [time and time.hour for time in table["at"].to_pylist()] == [0, 5, None]
+    assert table["note"].to_pylist() == ["2025-03-04", "soon", None]
+    assert table.num_columns == 5
+
+
 def test_an_integer_that_no_double_holds_is_kept_when_its_column_widens(lake):
     data = lines({"n": 2**53 + 1}, {"n": 2}, {"n": 0.5, "late": True})
     assert assert_same_as_delta(lake, EVENTS, data)["events"].to_pydict() == {
-        "n": [None, 2.0, 0.5],
+        "n": [2**53 + 1, 2, 0.5],
         "late": [None, None, True],
-        UNMAPPED: [f'{{"n":{2**53 + 1}}}', None, None],
     }
     assert [batch.to_pydict() for batch in batches(EVENTS, data)["events"]] == [
         {"n": [2**53 + 1, 2]},

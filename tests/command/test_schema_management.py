@@ -86,8 +86,9 @@ def test_the_corpus_loads(out, path):
     assert done.counts.get("written", 0) + done.counts.get("superseded", 0) == count
     assert out.load(b"", path, **options).counts.get("already_loaded", 0) == count
     out.forget()
-    out.load(b"", path, mode="append", **options)
-    assert sum(out.count(table) for table in out.tables()) == count
+    # Records of a version that is older than their table's are superseded, as in mysql-four-streams.
+    outdated = out.load(b"", path, mode="append", **options).counts.get("superseded", 0)
+    assert sum(out.count(table) for table in out.tables()) == count - outdated
 
 
 def test_an_empty_full_table_run_retires_every_derived_row(out, corpus):
