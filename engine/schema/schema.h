@@ -26,10 +26,10 @@ class Schema {
   // What one stage needs later ones to know. It is not written out.
   struct Traits {
     Knowledge knowledge;
-    std::set<std::string> text_names = {};     // Flattening turns these properties into text, and never opens them.
-    bool keys_must_be_declared = false;        // By the time that the stream reaches the sink.
-    std::shared_ptr<const Table> table = {};   // Set by manage_schema.
-    Json flattening = {};                      // Set by a flatten before manage_schema: see engine/table/flattening.h.
+    std::set<std::string> text_names = {};    // Flattening turns these properties into text, and never opens them.
+    bool keys_must_be_declared = false;       // By the time that the stream reaches the sink.
+    std::shared_ptr<const Table> table = {};  // Set by manage_schema.
+    Json flattening = {};                     // Set by a flatten before manage_schema: see engine/table/flattening.h.
   };
 
   // `message` holds every member of the SCHEMA message but `type` and `stream`.

@@ -143,7 +143,7 @@ void Definition::set_notes(const TableNotes& notes) {
 
 Json Definition::metadata() const {
   Json metadata = metadata_;
-  metadata.set("schemaString", Json::object({{"type", "struct"}, {"fields", fields_}}).dump());
+  metadata.set("schemaString", R"({"type":"struct","fields":)" + fields_.dump() + '}');
   return metadata;
 }
 
@@ -153,10 +153,13 @@ uint32_t Definition::find_or_add(const Column& column) {
   if (column.type.base == Base::json) markers.set(json_marker, Json::boolean(true));
   if (!column.owner.empty()) markers.set("comment", column.owner);
   write_notes(column, markers);
-  fields_.items().push_back(Json::object({{"name", column.name},
-                                          {"type", name_of(column.type)},
-                                          {"nullable", Json::boolean(true)},
-                                          {"metadata", std::move(markers)}}));
+  // Member by member, as a list would copy them.
+  Json& field = fields_.items().emplace_back(Json::object());
+  field.members().reserve(4);
+  field.set("name", column.name);
+  field.set("type", name_of(column.type));
+  field.set("nullable", Json::boolean(true));
+  field.set("metadata", std::move(markers));
   is_changed_ = true;
   Column added = column;
   added.required = added.generated = false;

@@ -115,7 +115,7 @@ def test_fields_stay_apart_when_the_destination_renames_them(out):
     assert by_path(out) == [{name or '""': value for name, value in event.items()}]
 
 
-@pytest.mark.parametrize("names", [("ΚΩΔΙΚΟΣ", "κωδικος"), ("İl", "i̇l"), ("sıra", "sira"), ("ẞ", "ß"), ("ſ", "s")])  # noqa: RUF001
+@pytest.mark.parametrize("names", [("ΚΩΔΙΚΟΣ", "κωδικος"), ("İl", "i̇l"), ("sıra", "sira"), ("ẞ", "ß"), ("ſ", "s")])
 def test_names_that_a_reader_folds_together_clash(lake, names):
     lake.load([dict(zip(names, (1, 2), strict=True))], stages=[{"flatten": {}}])
     assert by_path(lake) == [{names[0]: 1, names[1]: 2}]

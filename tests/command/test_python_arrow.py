@@ -78,7 +78,9 @@ def test_earlier_batches_follow_each_widening(lake):
         {"n": 2**64 - 1},
     )
     table = assert_same_as_delta(lake, EVENTS, data)["events"]
-    assert [str(value) for value in table["n"].to_pylist()] == [f"{n:.18f}" for n in map(Decimal, (1, "0.1", 2**64 - 1))]
+    assert [str(value) for value in table["n"].to_pylist()] == [
+        f"{n:.18f}" for n in map(Decimal, (1, "0.1", 2**64 - 1))
+    ]
     assert [time and time.hour for time in table["at"].to_pylist()] == [0, 5, None]
     assert table["note"].to_pylist() == ["2025-03-04", "soon", None]
     assert table.num_columns == 5
