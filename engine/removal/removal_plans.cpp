@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/base/hash.h"
+#include "engine/base/unicode.h"
 #include "engine/json/strings.h"
 
 namespace distributary {
@@ -23,17 +24,32 @@ uint64_t fingerprint_of(const RemovalChoice& choice) {
   return hash_of(text);
 }
 
+// The hash of its path, in which all names with a digit count as one.
+uint64_t shape_of(const Field& field) {
+  if (field.parent == nullptr) return 0;
+  return 0x9E3779B97F4A7C15 * shape_of(*field.parent) +
+         (std::ranges::any_of(field.name, is_ascii_digit) ? 1 : field.name_hash + 2);
+}
+
 }  // namespace
+
+bool RemovalPlans::must_watch(const Field& field) const {
+  const SpelledPath member(field, removals.namings());
+  return removals.may_concern(member) || std::ranges::any_of(also_watched_, [&](const Removal* removal) {
+           return removal->member_pattern->compare(member) >= Likeness::other_spelling;
+         });
+}
 
 void RemovalPlans::watch_the_rest() {
   for (; looked_at_ != fields.size(); ++looked_at_) {
     Field& field = fields[looked_at_];
     if (field.parent == nullptr || is_element(field)) continue;
-    const SpelledPath member(field, removals.namings());
-    const auto matches = [&](const Removal* removal) {
-      return removal->member_pattern->compare(member) >= Likeness::other_spelling;
-    };
-    if (!removals.may_concern(member) && std::ranges::none_of(also_watched_, matches)) continue;
+    const uint64_t shape = shape_of(field);
+    if (unwatched_shapes_.contains(shape)) continue;
+    if (!must_watch(field)) {
+      if (removals.ignores_numbered_names()) unwatched_shapes_.insert(shape);
+      continue;
+    }
     watches_any_ = true;
     for (Field* around = &field; around != nullptr; around = around->parent) around->is_watched = true;
   }
@@ -42,6 +58,7 @@ void RemovalPlans::watch_the_rest() {
 void RemovalPlans::also_watch(const Removal& removal) {
   if (std::ranges::count(also_watched_, &removal) != 0) return;
   also_watched_.push_back(&removal);
+  unwatched_shapes_.clear();
   looked_at_ = 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -43,7 +44,9 @@ class RemovalPlans {
 
  private:
   [[gnu::noinline]] void watch_the_rest();
+  [[nodiscard]] bool must_watch(const Field& field) const;
 
+  std::unordered_set<uint64_t> unwatched_shapes_;  // Objects keyed by ids make endless Fields, of few shapes.
   size_t looked_at_ = 0;
   bool watches_any_ = false;
   // A scanner needs Fields that no other one fills.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/names.h"
+#include "engine/base/unicode.h"
 
 namespace distributary {
 namespace {
@@ -52,10 +53,14 @@ bool is_confirmed(const std::string& written) { return written.find('[') != std:
 void Removals::surround(Surroundings surroundings) {
   surroundings_ = std::move(surroundings);
   audit_.stage_streams = surroundings_.stages.front().streams;
+  ignores_numbered_names_ =
+      namings().earlier.empty() && std::ranges::count(namings().later, "", &FlatNamings::Naming::separator) == 0;
   for (Removal& removal : all_) {
     removal.stream_pattern.emplace(stream_path(removal.stream), true, FlatNamings());
     if (removal.target == Removal::Target::stream) continue;
     const NamePattern& pattern = removal.member_pattern.emplace(removal.member, removal.may_be_glob, namings());
+    if (pattern.is_glob() || std::ranges::any_of(pattern.name().flat_key, is_ascii_digit))
+      ignores_numbered_names_ = false;
     if (removal.is_trusted && removal.is_from_catalog && namings().earlier.empty()) {
       listed_by_key_[pattern.name().flat_key].insert(dotted(removal.member));
       listed_names_.insert(dotted(removal.member));

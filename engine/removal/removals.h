@@ -61,6 +61,8 @@ class Removals {
 
   // Whether a removal may do anything about that member or what is in it, in any stream.
   [[nodiscard]] bool may_concern(const SpelledPath& member) const;
+  // Whether that is the same for all names with a digit in them, as no removal can be one of those, or like one.
+  [[nodiscard]] bool ignores_numbered_names() const { return ignores_numbered_names_; }
   // Adds what later stages say of a stream that leaves this one under that name.
   void add_later_settings(const std::string& stream, RemovalChoice& choice) const;
 
@@ -80,6 +82,7 @@ class Removals {
   std::deque<Removal> all_;
   Surroundings surroundings_;
   RemovalAudit audit_;
+  bool ignores_numbered_names_ = false;
   // A catalog may deselect thousands, so those that need no search are looked up.
   std::vector<const Removal*> searched_;
   std::unordered_map<std::string, std::set<std::string>> listed_by_key_;

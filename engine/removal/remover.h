@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/unicode.h"
 #include "engine/removal/removal_plans.h"
 #include "engine/stage/record.h"
 
@@ -55,9 +56,7 @@ class Remover {
     uint64_t reported_in_epoch = 0;
   };
 
-  static bool may_hold_json(const Cell& cell) {
-    return cell.kind == Kind::string && (cell.text[1] == '{' || cell.text[1] == '[' || cell.text[1] == ' ');
-  }
+  static bool may_hold_json(const Cell& cell) { return cell.kind == Kind::string && is_in("{[ \\", cell.text[1]); }
 
   void start_epoch(Record& record);
   // True once in an epoch, and never after the audit has heard enough.
