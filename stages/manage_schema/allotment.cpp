@@ -83,6 +83,22 @@ const Reservation* Allotment::reservation_of(const FlatMember& member) const {
   return own == reservations_.end() ? nullptr : &*own;
 }
 
+bool Allotment::is_key_column(uint64_t hash) const {
+  return table_.key && std::ranges::any_of(*table_.key, [&](const std::string& name) {
+           return settings_.hash_of_column(name) == hash;
+         });
+}
+
+// Whether it is a key's own path, or a twin of that. Of a key that only the stored table has, just the column is known.
+bool Allotment::is_key_member(const FlatMember& member) const {
+  if (std::ranges::none_of(reservations_, &Reservation::is_key))
+    return is_key_column(member.name_hash) && member.is_twin_of(path_text({member.name}));
+  return std::ranges::any_of(reservations_, [&](const Reservation& reservation) {
+    const Match match = reservation.named.match(member, "");
+    return reservation.is_key && (match == Match::exact || match == Match::twin);
+  });
+}
+
 int Allotment::rank_of(const FlatMember& member) const {
   const bool is_twin_of_reserved = std::ranges::any_of(reservations_, [&](const Reservation& reservation) {
     return reservation.named.match(member, "") == Match::twin;
@@ -90,10 +106,11 @@ int Allotment::rank_of(const FlatMember& member) const {
   if (reservation_of(member) != nullptr) return 0;
   if (const uint32_t column = member.find_column(settings_, table_); column != Table::absent)
     return table_[column].owner == member.path ? 1 : 3;
-  if (member.is_chosen) return 2;
+  const bool is_key = is_key_member(member);
+  if (member.is_chosen) return is_key || !is_key_column(member.name_hash) ? 2 : 6;
   const bool is_spelled_as_name =
       member.path == (table_.find(member.name_hash) == Table::absent ? member.name : name_in(table_, member.name));
-  return (is_twin_of_reserved ? 4 : 6) + (is_spelled_as_name ? 0 : 1);
+  return (is_key || is_twin_of_reserved ? 4 : 7) + (is_spelled_as_name ? 0 : 1);
 }
 
 // Empty if the member may have the column whose name has that hash.
@@ -106,6 +123,7 @@ std::string Allotment::reserved_for(const FlatMember& member, uint64_t hash) con
     if (is_name(reservation.column) && reservation.named.match(member, reservation.column) == Match::none)
       return reservation.named.member.path;
   }
+  if (is_key_column(hash) && is_key_member(member)) return {};
   for (const auto& [path, chosen] : settings_.column_names) {
     if (is_name(settings_.column_name(chosen)) && !member.is_twin_of(path)) return path;
   }

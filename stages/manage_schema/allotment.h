@@ -54,6 +54,8 @@ class Allotment {
   };
 
   [[nodiscard]] const Reservation* reservation_of(const FlatMember& member) const;
+  [[nodiscard]] bool is_key_column(uint64_t hash) const;
+  [[nodiscard]] bool is_key_member(const FlatMember& member) const;
   [[nodiscard]] int rank_of(const FlatMember& member) const;
   [[nodiscard]] std::string reserved_for(const FlatMember& member, uint64_t hash) const;
   void settle(ColumnClaim& claim);

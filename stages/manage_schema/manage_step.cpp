@@ -54,7 +54,9 @@ class ManageStep final : public Step {
       return record.reject(std::move(*problem));
     if (editor_.has_changed()) [[unlikely]] {
       TablePtr changed = editor_.changed();
-      report_changes(record, *version_->form->table, true);
+      report_clashes(record);
+      if (!editor_.asked.mentions.empty())
+        name_check_.check(record, editor_.asked, *changed, version_->form->table->size(), record.row.names());
       adopt(changed);
       cursor_.set(record, std::move(changed));
     }
@@ -77,11 +79,8 @@ class ManageStep final : public Step {
 
   [[nodiscard]] bool is_bare() const { return stream_.schema->knowledge() == Schema::Knowledge::inferred; }
 
-  void report_changes(const Record& record, const Table& before, bool has_row) const {
+  void report_clashes(const Record& record) const {
     for (const Problem& clash : editor_.clashes()) record.report(Warning{clash});
-    if (editor_.asked.mentions.empty()) return;
-    name_check_.check(record, editor_.asked, editor_.table(), before.size(),
-                      has_row ? record.row.names() : std::vector<std::string>());
   }
 
   void adopt(const TablePtr& table) {
@@ -116,7 +115,9 @@ class ManageStep final : public Step {
     if (!table) table = editor_.first_table();
     editor_.start(*table);
     editor_.follow_schema(nullptr, is_bare());
-    if (declaring != nullptr && editor_.table().size() != table->size()) report_changes(*declaring, *table, false);
+    if (declaring != nullptr && editor_.table().size() != table->size()) report_clashes(*declaring);
+    if (declaring != nullptr && !editor_.asked.mentions.empty())
+      name_check_.note_schema(*declaring, editor_.asked, editor_.table(), table->size());
     return route_of(version_of(editor_.changed() ? editor_.changed() : table));
   }
 

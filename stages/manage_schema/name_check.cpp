@@ -34,11 +34,29 @@ bool looks_like(const StreamSettings::Mention& mention, const Column& column) {
   return slips <= 1;
 }
 
+bool is_declared(const StreamSettings::Mention& mention, const StreamSettings& stream) {
+  return std::ranges::any_of(stream.declared, [&](const StreamSettings::Declared& declared) {
+    return mention.named.match(declared.member, declared.member.name) != NamedMember::Match::none;
+  });
+}
+
 }  // namespace
 
 void NameCheck::check(const Record& record, const StreamSettings& stream, const Table& table, uint32_t first_new,
                       const std::vector<std::string>& flat_names) const {
-  if (stream.mentions.empty()) return;
+  record.report(Checkpoint{[this, findings = examine(stream, table, first_new, flat_names)] { judge(findings); }});
+}
+
+void NameCheck::note_schema(const Record& record, const StreamSettings& stream, const Table& table,
+                            uint32_t first_new) const {
+  Findings findings = examine(stream, table, first_new, {});
+  findings.look_alikes.clear();
+  // With a subject, as some taps repeat a SCHEMA thousands of times.
+  record.report(Checkpoint{[this, findings = std::move(findings)] { judge(findings); }, &stream});
+}
+
+NameCheck::Findings NameCheck::examine(const StreamSettings& stream, const Table& table, uint32_t first_new,
+                                       const std::vector<std::string>& flat_names) const {
   std::set<uint32_t> named_columns;
   for (const std::string& key : table.key.value_or(std::vector<std::string>())) named_columns.insert(table.find(key));
   Findings findings;
@@ -52,7 +70,8 @@ void NameCheck::check(const Record& record, const StreamSettings& stream, const 
       if (owner.empty() || mention.named.may_be_column || owner == mention.named.undivided) column = named;
     }
     named_columns.insert(column);
-    const bool is_met = column != Table::absent || std::ranges::count(flat_names, mention.flat_name) != 0;
+    const bool is_met = column != Table::absent || std::ranges::count(flat_names, mention.flat_name) != 0 ||
+                        is_declared(mention, stream);
     (is_met ? findings.met : findings.missed).emplace_back(mention.setting, mention.named.text);
     if (!is_met) missed.push_back(&mention);
   }
@@ -64,7 +83,7 @@ void NameCheck::check(const Record& record, const StreamSettings& stream, const 
         findings.look_alikes.emplace_back(Name(mention->setting, mention->named.text), table[column].owner);
     }
   }
-  record.report(Checkpoint{[this, findings = std::move(findings)] { judge(findings); }});
+  return findings;
 }
 
 void NameCheck::judge(const Findings& findings) const {

@@ -1,6 +1,6 @@
 // Finds names in the settings that no column answers to, and the new columns that were probably meant.
 //
-// Threads: check() runs on any worker, and leaves the verdict to the emitter.
+// Threads: check() and note_schema() run on any worker, and leave the verdict to the emitter.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,8 @@ class NameCheck {
   // For a table that has just changed. `flat_names` are those of the record's members, which may be null.
   void check(const Record& record, const StreamSettings& stream, const Table& table, uint32_t first_new,
              const std::vector<std::string>& flat_names) const;
+  // For a SCHEMA, which can vouch for a name but stops nothing: the next one may declare it.
+  void note_schema(const Record& record, const StreamSettings& stream, const Table& table, uint32_t first_new) const;
   // Once the input has ended.
   [[nodiscard]] std::vector<Problem> warnings() const;
 
@@ -36,6 +38,8 @@ class NameCheck {
     std::vector<std::string> columns;
   };
 
+  [[nodiscard]] Findings examine(const StreamSettings& stream, const Table& table, uint32_t first_new,
+                                 const std::vector<std::string>& flat_names) const;
   void judge(const Findings& findings) const;
 
   const ManageSettings& settings_;

@@ -88,6 +88,39 @@ def test_a_key_takes_its_column_from_a_twin_but_not_from_another_field(out):
     assert "holds the member user.id" in out.load(events, stages=managed(primary_key="user_id"), status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("key", "column", "member"),
+    [("id", "id", "id"), ("id", "id", "Id"), ("userId", "user_id", "userId"), ("user.id", "user_id", "user.id")],
+)
+def test_column_names_does_not_give_the_column_of_the_key_away(out, key, column, member):
+    events = [{"legacy": 9} | ({"user": {"id": n}} if member == "user.id" else {member: n}) for n in (1, 2)]
+    stages = managed(primary_key=key, column_names={"legacy": column})
+    assert "the member legacy gets the column" in out.load(events, stages=stages).stderr
+    out.load(events[:1], stages=stages)
+    assert by_path(out, order=column) == [{member: 1, "legacy": 9}, {member: 2, "legacy": 9}]
+    assert column_of(out, member) == column
+
+
+@pytest.mark.parametrize("declared", [{}, {"legacy": "integer"}])
+def test_column_names_does_not_give_the_column_of_a_declared_key_away(out, declared):
+    messages = [schema(**declared), record(id=1, legacy=9), record(id=2, legacy=9)]
+    out.load(messages, stages=managed(column_names={"legacy": "id"}))
+    assert by_path(out, "s", "id") == [{"id": 1, "legacy": 9}, {"id": 2, "legacy": 9}]
+
+
+def test_column_names_does_not_give_the_column_of_a_stored_key_away(db):
+    db.query("CREATE TABLE events (id bigint PRIMARY KEY)")
+    db.load([{"id": n, "legacy": 9} for n in (1, 2)], stages=managed(column_names={"legacy": "id"}))
+    assert by_path(db) == [{"id": 1, "legacy": 9}, {"id": 2, "legacy": 9}]
+
+
+@pytest.mark.parametrize(("key", "more"), [("id", {}), ("legacy", {"id": 0})])
+def test_a_key_may_have_a_chosen_column(out, key, more):
+    stages = managed(primary_key=key, column_names={"legacy": "id"})
+    out.load([{"legacy": n} | more for n in (1, 2, 1)], stages=stages)
+    assert [row["id"] for row in out.rows(order="id")] == [1, 2]
+
+
 def test_column_names_chooses_a_name_that_no_other_member_takes(out):
     stages = managed(column_names={"votes.-1": "down", "votes.+1": "up"}, column_types={"down": "text"})
     out.load([{"i": 1, "up": 0, "votes": {"+1": 3}}, {"i": 2, "votes": {"-1": 4}}], stages=stages)
@@ -193,6 +226,29 @@ def test_a_misspelt_name_stops_the_run_before_the_table_is_made(out, settings):
     event = {"amount": 1, "order": {"total": 2}, "createdAt": "2025-03-04T05:06:07Z"}
     assert "did you mean" in out.load([event], stages=managed(**settings), status=2).stderr
     assert out.tables() == []
+
+
+def nested_total():
+    declared = schema("a")
+    declared["schema"]["properties"]["m"] = {"type": "object", "properties": {"total": {"type": "string"}}}
+    return declared
+
+
+@pytest.mark.parametrize("settings", [{"column_types": {"total": "numeric"}}, {"timestamp_column": "total"}], ids=str)
+def test_a_name_that_any_schema_declares_is_no_misspelling(out, settings):
+    for n in (1, 2):  # The second time, b has its columns already.
+        messages = [nested_total(), schema("b", total="string"), record("a", id=n, m={"total": "x"}), record("b", id=n)]
+        assert "names" not in out.load(messages, stages=managed(**settings)).stderr
+        assert out.count("a") == 1
+        out.drop("a")
+
+
+def test_a_declared_look_alike_stops_the_run_only_at_a_record(out):
+    stages = managed(column_types={"total": "numeric"})
+    done = out.load([nested_total(), record("a", id=1, m={"total": "1"})], stages=stages, status=2)
+    assert ':2: error: column_types names "total"' in done.stderr
+    assert out.tables() == []
+    assert "but no table has such a column" in out.load([nested_total()], stages=stages).stderr
 
 
 def test_a_name_that_is_like_no_other_gives_a_warning_and_one_that_was_met_none(out):
