@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
@@ -13,6 +14,8 @@ namespace distributary::postgres {
 namespace {
 
 using Base = ColumnType::Base;
+
+constexpr const char* how_to_widen = "to let it widen, drop that for one load and create it again";
 
 std::string declaration_of(const Column& column) { return identifier(column.name) + ' ' + column.type.name(); }
 
@@ -26,6 +29,14 @@ struct Cast {
   std::string value;
 };
 
+// A cast that fails would end the transaction, so the day is added to the first of its month and compared.
+std::string is_date(const std::string& text) {
+  return fmt::format(
+      "CASE WHEN {0} ~ '^(?!0000)[0-9]{{4}}-(0[1-9]|1[0-2])-[0-9]{{2}}$' "
+      "THEN to_char((left({0}, 8) || '01')::date + (right({0}, 2)::int - 1), 'YYYY-MM-DD') = {0} ELSE false END",
+      text);
+}
+
 Cast cast_of(const Column& column, const ColumnType& type) {
   const std::string name = identifier(column.name);
   const Base from = column.type.base;
@@ -35,6 +46,9 @@ Cast cast_of(const Column& column, const ColumnType& type) {
   if ((from == Base::integer || from == Base::number) && type == ColumnType::of(Base::decimal))
     return {"true", name + "::text::numeric"};
   if (from == Base::date && type.base == Base::timestamp) return {"true", name + "::timestamp AT TIME ZONE 'UTC'"};
+  if (from == Base::timestamp && type.base == Base::date)
+    return {fmt::format("({} AT TIME ZONE 'UTC')::time = '00:00'", name), "(" + name + " AT TIME ZONE 'UTC')::date"};
+  if (from == Base::text && type.base == Base::date) return {is_date(name), name + "::date"};
   if (type == ColumnType::of(Base::text)) return {"true", fmt::format("to_json({}) #>> '{{}}'", name)};
   if (type.base == Base::jsonb && from != Base::json) return {"true", fmt::format("to_jsonb({})", name)};
   return {"false", "NULL::" + type.name()};
@@ -89,21 +103,19 @@ void OpenTable::define(const Table& definition) {
     }
   }
   if (!additions.empty()) connection_.run("ALTER TABLE " + sql_ + additions + comments);
-  change(changed);
+  change(std::move(changed), definition);
   if (const uint32_t times = stored_.table.find(definition.timestamp_column); !had_times && times != Table::absent)
     index_times(stored_.table[times]);
 }
 
-void OpenTable::change(const std::vector<Column>& columns) {
+void OpenTable::change(std::vector<Column> columns, const Table& definition) {
   std::optional<std::map<std::string, std::string>> comments;
   std::string statements;
-  for (const Column& column : columns) {
+  for (Column& column : columns) {
     const uint32_t index = stored_.table.find(column.name);
     const Column& old = stored_.table[index];
-    if (column.type != old.type) {
-      if (has_misfits(sql_, old, column.type)) throw cannot_widen(column, sql_);
-      retype(sql_, old, column.type, nullptr);
-    }
+    if (column.type != old.type && !widen(old, column, definition.is_key(definition.find(column.name))))
+      column.type = old.type;
     if (column.owner != old.owner) {
       if (!comments) comments = changeable_comments();
       const auto comment = comments->find(column.name);
@@ -113,6 +125,29 @@ void OpenTable::change(const std::vector<Column>& columns) {
     stored_.table.replace(index, column);
   }
   if (!statements.empty()) connection_.run(statements);
+}
+
+bool OpenTable::widen(const Column& old, const Column& wider, bool is_key) const {
+  if (const std::string dependent = dependent_of(old); !dependent.empty()) {
+    if (old.type.base == Base::date && !is_key) return false;
+    throw Error::data({fmt::format("the column {} of table {} cannot widen from {} to {}, as {} depends on it",
+                                   quote(old.name), sql_, old.type.name(), wider.type.name(), dependent),
+                       fmt::format("{}; or set manage_schema's widen to false", how_to_widen)});
+  }
+  if (has_misfits(sql_, old, wider.type)) throw cannot_widen(wider, sql_);
+  retype(sql_, old, wider.type, nullptr);
+  return true;
+}
+
+std::string OpenTable::dependent_of(const Column& column) const {
+  const Result result = connection_.run(fmt::format(
+      "SELECT coalesce((SELECT pg_describe_object(refclassid, ev_class, 0) FROM pg_rewrite r "
+      "WHERE r.tableoid = classid AND r.oid = objid AND ev_type = '1'), pg_describe_object(classid, objid, 0)) "
+      "FROM pg_depend JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid "
+      "WHERE refclassid = 'pg_class'::regclass AND refobjid = {}::regclass AND attname = {} "
+      "AND classid = ANY ('{{pg_rewrite,pg_policy,pg_trigger}}'::regclass[]) ORDER BY 1 LIMIT 1",
+      literal(sql_), literal(column.name)));
+  return result.rows() != 0 ? std::string(result.at(0, 0)) : std::string();
 }
 
 // By column. Only the table's owner may change any.
@@ -152,6 +187,12 @@ void OpenTable::retype(const std::string& relation, const Column& column, const 
   const std::string name = identifier(column.name);
   const Cast cast = cast_of(column, type);
   if (unmapped != nullptr) {
+    if (const std::string dependent = type.base == Base::date ? dependent_of(column) : ""; !dependent.empty()) {
+      connection_.server().warn({fmt::format("the column {} of table {} stays a date, as {} depends on it; values that "
+                                             "are no dates are kept in {}",
+                                             quote(column.name), sql_, dependent, unmapped_column),
+                                 how_to_widen});
+    }
     // A member that lost the column to this value may be there under its name already.
     const std::string key =
         fmt::format("CASE WHEN strpos({}::text, {}) > 0 THEN {} ELSE {} END", unmapped_column,

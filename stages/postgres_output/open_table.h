@@ -49,7 +49,11 @@ class OpenTable {
  private:
   void create(const Table& definition);
   [[nodiscard]] std::string commenting(const Column& column) const;  // A statement, or nothing.
-  void change(const std::vector<Column>& columns);
+  void change(std::vector<Column> columns, const Table& definition);
+  // Returns false if the column must stay a date. Then the staged rows are cast to it.
+  [[nodiscard]] bool widen(const Column& old, const Column& wider, bool is_key) const;
+  // A view, rule, policy or trigger that keeps the column's type from changing, or nothing.
+  [[nodiscard]] std::string dependent_of(const Column& column) const;
   [[nodiscard]] std::map<std::string, std::string> changeable_comments() const;
   [[nodiscard]] std::string version_of_row() const;  // An SQL expression.
   void index_times(const Column& column);

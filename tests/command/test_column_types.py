@@ -1,6 +1,7 @@
 """Values get the type that a person sees, and widening a column changes none of them."""
 
 import json
+import re
 from datetime import date, datetime, timezone
 from decimal import Decimal
 
@@ -50,6 +51,28 @@ def test_a_column_widens_and_keeps_its_values(out, values, type_name, stored, in
     assert type_of(out).startswith(type_name)
     assert values_in(out) == (stored or values)
     assert UNMAPPED not in out.columns()
+
+
+@pytest.mark.parametrize("key", [[], "id"])
+@pytest.mark.parametrize("misfits", [["n/a", "2025-02-30", "0000-01-01"], ["2025-03-04T05:06:07+00:00", "n/a"]])
+def test_a_date_column_that_a_view_depends_on_stays_a_date(db, misfits, key):
+    db.load([{"id": -1, "v": "2025-03-04"}], stages=managed(primary_key=key))
+    db.query("CREATE VIEW report AS SELECT v FROM events")
+    done = load_values(db, ["2025-03-04", *misfits, "2024-02-29"])
+    assert values_in(db) == [date(2025, 3, 4)] * 2 + [None] * len(misfits) + [date(2024, 2, 29)]
+    assert [row[UNMAPPED]["v"] for row in db.rows() if UNMAPPED in row] == misfits
+    assert done.stderr.count("report depends on it") == 1
+    db.query("DROP VIEW report")
+    db.load([{"id": 9, "v": "soon"}])
+    assert type_of(db) == "text"
+
+
+@pytest.mark.parametrize(("first", "wider", "key"), [(1, 1.5, []), ("2025-03-04", "soon", "v")])
+def test_a_view_that_keeps_a_number_or_a_key_from_widening_is_named(db, first, wider, key):
+    db.load([{"v": first}], stages=managed(primary_key=key))
+    db.query("CREATE VIEW report AS SELECT v FROM events")
+    assert re.search("as view .*report depends on it", db.load([{"v": wider}], status=1).stderr)
+    assert db.count("events") == 1
 
 
 def test_a_column_that_no_decimal_of_38_digits_holds_stays_as_it_is(lake):
