@@ -1,8 +1,10 @@
 #include "graphs/removal_surroundings.h"
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "engine/base/names.h"
 #include "engine/json/settings_json.h"
@@ -20,7 +22,13 @@ FlatNamings::Naming naming_of(const FlattenStage& flatten) {
 }
 
 void add_table_settings(const Json& manage_schema, Surroundings& surroundings) {
-  surroundings.keys.push_back({names_in(manage_schema["streams"]), names_in(manage_schema["primary_key"])});
+  std::vector<std::string> described = names_in(manage_schema["timestamp_column"]);
+  for (const char* setting : {"column_types", "column_names"}) {
+    for (const auto& [member, value] : manage_schema[setting].members()) described.push_back(member);
+  }
+  for (std::string& member : described) member = dotted(parse_path(member));
+  surroundings.keys.push_back(
+      {names_in(manage_schema["streams"]), names_in(manage_schema["primary_key"]), std::move(described)});
   if (const Json& chosen = manage_schema["column_names"]; !chosen.members().empty())
     surroundings.namings.later.push_back(
         {[chosen](const Path& path) { return chosen[escaped_dotted(path)].text(); }, ""});
@@ -48,6 +56,8 @@ void surround_removals(const Setting& pipeline, Job& job) {
       if (const auto* flatten = dynamic_cast<const FlattenStage*>(job.stages[other].stage.get()))
         (other < at ? surroundings.namings.earlier : surroundings.namings.later).push_back(naming_of(*flatten));
     }
+    surroundings.ends_in_tables = std::ranges::count(job.stages, "manage_schema", &PlacedStage::name) != 0;
+    surroundings.infers_singer_streams = job.format == InputFormat::singer && job.missing_schema != nullptr;
     const Json settings = to_json(pipeline);
     for (const Json& stage : settings["stages"].items()) add_table_settings(stage["manage_schema"], surroundings);
     for (const Removal& removal : removals->all()) add_clash_column(removal, surroundings);

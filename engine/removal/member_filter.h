@@ -29,6 +29,7 @@ class MemberFilter {
     bool drops = false;
     bool opens_text = false;  // If it is a string, it may be JSON that holds a member which must go.
     bool leaves_later = false;
+    bool stays_only_in_events = false;  // It is the key that tables give them.
     // Positions in removals().
     std::vector<uint32_t> matches = {};
     std::vector<uint32_t> resembles = {};
@@ -38,6 +39,7 @@ class MemberFilter {
 
   [[nodiscard]] const std::vector<const Removal*>& removals() const { return choice_.removals; }
   [[nodiscard]] bool is_declared(uint32_t removal) const { return declared_matches_.contains(removal); }
+  [[nodiscard]] bool spares_key_of_events() const { return spares_key_of_events_; }
   // Without what records lose.
   [[nodiscard]] SchemaPtr pruned(const SchemaPtr& schema) const;
 
@@ -62,6 +64,7 @@ class MemberFilter {
   [[gnu::noinline]] const Verdict& add_verdict(const Field& field);
   [[nodiscard]] Verdict judge(const Path& path) const { return judge(path, {path, namings_}); }
   [[nodiscard]] Verdict judge(const Path& path, const SpelledPath& member) const;
+  [[nodiscard]] bool is_declared_beside(uint32_t removal, const Path& path) const;
   void find_dropped(const Outline& parent, Path& path, std::vector<Path>& dropped) const;
 
   RemovalChoice choice_;
@@ -69,8 +72,10 @@ class MemberFilter {
   Outline declared_;
   std::set<std::string> kept_;
   std::set<std::string> named_;
+  std::set<std::string> described_;
+  bool spares_key_of_events_ = false;
   std::set<std::string> key_columns_;                            // Spelling keys.
-  std::set<std::pair<uint32_t, std::string>> declared_exactly_;  // A removal, and a flat key.
+  std::set<std::pair<uint32_t, std::string>> declared_exactly_;  // A removal, and a nesting_key.
   std::set<uint32_t> declared_matches_;
   std::deque<Verdict> verdicts_;
   HashIndex<Verdict> index_;

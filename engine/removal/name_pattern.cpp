@@ -33,6 +33,17 @@ Path unflattened(Path path, const std::string& separator) {
   }
 }
 
+// Taps that flatten join names with one of these two.
+Path before_taps_flatten(const Path& path) {
+  Path parts;
+  for (const std::string& name : path) {
+    for (const std::string& piece : unflattened({name}, ".")) {
+      for (std::string& part : unflattened({piece}, "__")) parts.push_back(std::move(part));
+    }
+  }
+  return parts;
+}
+
 bool joins_with_underscore(const FlatNamings& namings) {
   return std::ranges::count(namings.earlier, "_", &FlatNamings::Naming::separator) != 0;
 }
@@ -107,6 +118,12 @@ Path member_path(const Field& field) {
   return path;
 }
 
+std::string nesting_key(const Path& path) {
+  Path keys = before_taps_flatten(path);
+  std::ranges::transform(keys, keys.begin(), spelling_key);
+  return dotted(keys);
+}
+
 SpelledPath::SpelledPath(const Field& field, const FlatNamings& namings)
     : SpelledPath(member_path(field), namings, field.last_source != nullptr ? original_path(field) : Path()) {}
 
@@ -122,6 +139,16 @@ SpelledPath::SpelledPath(const Path& path, const FlatNamings& namings, const Pat
   const Path& whole = joins_with_underscore(namings) ? origin : parts;
   for (size_t depth = 1; depth + path.size() <= whole.size(); ++depth)
     opened.emplace_back(Path(whole.begin(), whole.begin() + static_cast<ptrdiff_t>(depth)), FlatNamings());
+  if (!namings.may_arrive_flat || path.empty()) return;
+  const Path& arrived = !origin.empty() ? origin : joins_with_underscore(namings) ? path : parts;
+  const Path nested = before_taps_flatten(arrived);
+  if (nested.size() == arrived.size()) return;
+  // Real parents are judged by themselves. The limit keeps a name that is full of dots cheap.
+  constexpr size_t most_opened = 32;
+  const size_t parents = path.size() == 1 ? 0 : nested.size() - before_taps_flatten({arrived.back()}).size();
+  for (size_t depth = parents + 1; depth < std::min(nested.size(), parents + most_opened); ++depth)
+    opened.emplace_back(Path(nested.begin(), nested.begin() + static_cast<ptrdiff_t>(depth)), FlatNamings());
+  opened.emplace_back(nested, FlatNamings());
 }
 
 NamePattern::NamePattern(const Path& path, bool may_be_glob, const FlatNamings& namings)
@@ -170,6 +197,12 @@ bool NamePattern::is_at_another_depth(const SpelledPath& member) const {
   if (!name_.flat_key.ends_with(member.keys.back())) return false;
   for (size_t count = 2; count < std::min(depth, name_.flat_key.size() + 1); ++count) {
     if (key_of_parts(std::span(member.parts).last(count)) == name_.flat_key) return true;
+  }
+  // And so may the member's name, for all of the path or its end.
+  for (size_t count = 2; count <= name_.parts.size(); ++count) {
+    if ((depth == 1 || count == name_.parts.size()) &&
+        key_of_parts(std::span(name_.parts).last(count)) == member.keys.back())
+      return true;
   }
   return false;
 }

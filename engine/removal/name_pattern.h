@@ -21,11 +21,14 @@ struct FlatNamings {
 
   std::vector<Naming> earlier;
   std::vector<Naming> later;
+  bool may_arrive_flat = false;  // A tap may have flattened the input.
 };
 
 inline bool is_element(const Field& field) { return field.parent != nullptr && field.parent->items == &field; }
 // The path of a Field, to which arrays add nothing.
 [[nodiscard]] Path member_path(const Field& field);
+// What the spellings of a path share, but not its flat name. A `.` or `__` within a name counts as a step.
+[[nodiscard]] std::string nesting_key(const Path& path);
 
 // A member's path in the forms that patterns are compared with.
 struct SpelledPath {
@@ -38,7 +41,7 @@ struct SpelledPath {
   std::vector<std::string> keys;     // The spelling_key of each part.
   std::string flat_key;              // That of all the parts as one name.
   std::vector<std::string> columns;  // What later stages call it.
-  std::vector<SpelledPath> opened;   // The objects around it that an earlier flatten has opened.
+  std::vector<SpelledPath> opened;   // The objects around it that a flatten has opened, and its path before a tap's.
 };
 
 enum class Likeness : uint8_t { none, look_alike, other_spelling, exact };

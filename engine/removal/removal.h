@@ -26,10 +26,12 @@ struct Removal {
   bool is_trusted = false;       // It is known to be spelt right, so nothing counts as its look-alike.
   bool warns_if_unused = true;   // Unless it is trusted.
   bool is_from_catalog = false;  // Its stage then takes out the member that has the very name, and lists its streams.
+  bool may_lack_stream = false;  // What was read as its stream may be the start of a member's path.
 
   // Set by Removals::surround().
   std::optional<NamePattern> stream_pattern = {};
   std::optional<NamePattern> member_pattern = {};
+  const Removal* as_path = nullptr;  // What was meant if it does lack its stream.
 };
 
 }  // namespace distributary

@@ -106,13 +106,19 @@ Checkpoint RemovalAudit::on_miss(Evidence& evidence, Sink& sink, const Miss& mis
 Problem RemovalAudit::explain(const Evidence& evidence, const Miss& miss, const std::string& path) const {
   const Removal& removal = *miss.removal;
   const std::string stream = quote(evidence.stream);
-  const std::string found = removal.target == Removal::Target::stream
+  const std::string found = removal.target == Removal::Target::stream && !miss.lacks_stream
                                 ? fmt::format("stream {} has records", stream)
                                 : fmt::format("stream {} has the member {}", stream, quote(path));
   if (!miss.cancelled_by.empty()) {
     return {fmt::format("{}, but {} cancels {}", found, miss.cancelled_by, removal.by),
             fmt::format("maps never merge, so repeat the removal of {} there; or, if that member may be stored, {}",
                         removal.place, how_to_keep_(evidence.stream, path))};
+  }
+  if (miss.lacks_stream) {
+    return {fmt::format("{}, but {} takes {} for the name of a stream", found, removal.by, quote(miss.written)),
+            fmt::format("write {} at {}; or, if that member may be stored, {}",
+                        quote("!*." + escaped_dotted(removal.as_path->member)), removal.place,
+                        how_to_keep_(evidence.stream, path))};
   }
   const bool is_in_stage = std::ranges::count(stage_streams, miss.written) != 0;
   return {fmt::format("{}, but {} is set for {}, which is not its name at this stage", found, removal.by,

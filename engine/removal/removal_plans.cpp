@@ -17,18 +17,20 @@ uint64_t fingerprint_of(const RemovalChoice& choice) {
     for (const void* removal : *removals) text += fmt::format("{}", removal);
     text += ';';
   }
-  for (const auto* names : {&choice.kept, &choice.named, &choice.key_columns}) {
+  for (const auto* names : {&choice.kept, &choice.named, &choice.key_columns, &choice.described}) {
     for (const std::string& name : *names) text += quote(name);
     text += ';';
   }
   return hash_of(text);
 }
 
-// The hash of its path, in which all names with a digit count as one.
+// The hash of its path, in which all names with a digit count as one, unless a tap may have joined them from several.
 uint64_t shape_of(const Field& field) {
   if (field.parent == nullptr) return 0;
-  return 0x9E3779B97F4A7C15 * shape_of(*field.parent) +
-         (std::ranges::any_of(field.name, is_ascii_digit) ? 1 : field.name_hash + 2);
+  const std::string_view name = field.name;
+  const bool is_numbered = std::ranges::any_of(name, is_ascii_digit) && name.find('.') == std::string_view::npos &&
+                           name.find("__") == std::string_view::npos;
+  return 0x9E3779B97F4A7C15 * shape_of(*field.parent) + (is_numbered ? 1 : field.name_hash + 2);
 }
 
 }  // namespace

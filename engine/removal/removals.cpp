@@ -50,17 +50,32 @@ bool is_confirmed(const std::string& written) { return written.find('[') != std:
 
 }  // namespace
 
+const NamePattern& Removals::set_member_pattern(Removal& removal) {
+  const NamePattern& pattern = removal.member_pattern.emplace(removal.member, removal.may_be_glob, namings());
+  if (pattern.is_glob() || std::ranges::any_of(pattern.name().flat_key, is_ascii_digit))
+    ignores_numbered_names_ = false;
+  return pattern;
+}
+
+void Removals::add_reading_as_path(Removal& removal) {
+  Removal& as_path = as_paths_.emplace_back(removal);
+  as_path.target = Removal::Target::member;
+  as_path.member.insert(as_path.member.begin(), removal.stream);
+  set_member_pattern(as_path);
+  removal.as_path = &as_path;
+}
+
 void Removals::surround(Surroundings surroundings) {
   surroundings_ = std::move(surroundings);
+  surroundings_.namings.may_arrive_flat = true;
   audit_.stage_streams = surroundings_.stages.front().streams;
   ignores_numbered_names_ =
       namings().earlier.empty() && std::ranges::count(namings().later, "", &FlatNamings::Naming::separator) == 0;
   for (Removal& removal : all_) {
     removal.stream_pattern.emplace(stream_path(removal.stream), true, FlatNamings());
+    if (removal.may_lack_stream && removal.stream != "*") add_reading_as_path(removal);
     if (removal.target == Removal::Target::stream) continue;
-    const NamePattern& pattern = removal.member_pattern.emplace(removal.member, removal.may_be_glob, namings());
-    if (pattern.is_glob() || std::ranges::any_of(pattern.name().flat_key, is_ascii_digit))
-      ignores_numbered_names_ = false;
+    const NamePattern& pattern = set_member_pattern(removal);
     if (removal.is_trusted && removal.is_from_catalog && namings().earlier.empty()) {
       listed_by_key_[pattern.name().flat_key].insert(dotted(removal.member));
       listed_names_.insert(dotted(removal.member));
@@ -73,8 +88,10 @@ void Removals::surround(Surroundings surroundings) {
 bool Removals::may_concern(const SpelledPath& member) const {
   const auto listed = listed_by_key_.find(member.flat_key);
   const auto is_listed = [&](const std::string& name) { return name != member.text && listed_names_.contains(name); };
+  const auto is_listed_object = [&](const SpelledPath& object) { return listed_by_key_.contains(object.flat_key); };
   return (listed != listed_by_key_.end() && listed->second != std::set{member.text}) ||
-         std::ranges::any_of(member.columns, is_listed) || std::ranges::any_of(searched_, [&](const Removal* removal) {
+         std::ranges::any_of(member.opened, is_listed_object) || std::ranges::any_of(member.columns, is_listed) ||
+         std::ranges::any_of(searched_, [&](const Removal* removal) {
            const NamePattern& pattern = *removal->member_pattern;
            return pattern.compare(member) != Likeness::none || pattern.leads_into(member);
          });
@@ -82,9 +99,11 @@ bool Removals::may_concern(const SpelledPath& member) const {
 
 void Removals::add_later_settings(const std::string& stream, RemovalChoice& choice) const {
   for (const Surroundings::Key& key : surroundings_.keys) {
-    if (takes_in(key.streams, stream))
-      choice.key_columns.insert(choice.key_columns.end(), key.columns.begin(), key.columns.end());
+    if (!takes_in(key.streams, stream)) continue;
+    choice.key_columns.insert(choice.key_columns.end(), key.columns.begin(), key.columns.end());
+    choice.described.insert(choice.described.end(), key.described.begin(), key.described.end());
   }
+  choice.may_imply_key = surroundings_.ends_in_tables && choice.key_columns.empty();
   for (const PlacedStage& later : surroundings_.stages.subspan(1)) {
     if (!takes_in(later.streams, stream)) continue;
     for (const Path& path : later.stage->reads()) choice.named.push_back(dotted(path));
@@ -125,6 +144,8 @@ std::optional<std::string> Removals::last_name(const std::string& stream) const 
 
 std::vector<Miss> Removals::misses(const Stream& stream, const std::function<bool(const Removal&)>& is_named) const {
   const OtherNames others(stream, later_names(stream.name));
+  const bool is_only_stream = stream.schema->knowledge() == Schema::Knowledge::inferred && !stream.origin &&
+                              !surroundings_.infers_singer_streams;
   std::vector<Miss> misses;
   for (const Removal& removal : all_) {
     if (removal.is_from_catalog || is_confirmed(removal.stream) || matches_glob(removal.stream, stream.name)) continue;
@@ -134,6 +155,9 @@ std::vector<Miss> Removals::misses(const Stream& stream, const std::function<boo
         others.has_misspelt(*removal.stream_pattern) || (follows_renaming && others.has_earlier(removal.stream));
     if ((is_alike && !is_named(removal)) || (follows_renaming && others.has_later(removal.stream)))
       misses.push_back({&removal, removal.stream});
+    // Where there are several streams, the one that it names may still come.
+    if (removal.as_path != nullptr && is_only_stream)
+      misses.push_back({.removal = &removal, .written = removal.stream, .lacks_stream = true});
   }
   return misses;
 }

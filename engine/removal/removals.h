@@ -24,11 +24,14 @@ struct Surroundings {
   struct Key {
     std::vector<std::string> streams;  // Globs; empty for all.
     std::vector<std::string> columns;
+    std::vector<std::string> described = {};  // What the same stage is told the type or the column of.
   };
 
   std::span<const PlacedStage> stages;  // From the one that removes to the last.
   FlatNamings namings;
   std::vector<Key> keys;  // That later stages are told to use.
+  bool ends_in_tables = false;
+  bool infers_singer_streams = false;  // So a stream without a SCHEMA may be one of several.
 };
 
 // The removals that are in force for one stream, and the members that stay in spite of them. Paths are dotted.
@@ -38,6 +41,8 @@ struct RemovalChoice {
   std::vector<std::string> named = {};        // By the settings, so that they are no mere spelling or look-alike.
   std::vector<std::string> key_columns = {};  // By the settings.
   std::vector<const Removal*> later = {};     // Of later stages.
+  std::vector<std::string> described = {};    // By the settings of a table. That keeps no flat name of a removed path.
+  bool may_imply_key = false;                 // It goes into a table that is given no key.
 };
 
 // A removal that is not applied to a stream which it may have been meant for.
@@ -45,6 +50,7 @@ struct Miss {
   const Removal* removal;
   std::string written;            // The name that the settings give instead of the stream's.
   std::string cancelled_by = {};  // Set if they do name the stream, but another setting overrides that.
+  bool lacks_stream = false;      // `written` may be no stream's name at all.
 };
 
 class Removals {
@@ -75,11 +81,14 @@ class Removals {
   [[nodiscard]] std::optional<std::string> last_name(const std::string& stream) const;
 
  private:
+  const NamePattern& set_member_pattern(Removal& removal);
+  void add_reading_as_path(Removal& removal);
   // The names that a stream has at the sink, as globs. Those that it takes on the way are added to `all`.
   std::vector<std::string> follow(const std::string& stream, std::vector<std::string>& all) const;
   [[nodiscard]] std::vector<std::string> later_names(const std::string& stream) const;
 
   std::deque<Removal> all_;
+  std::deque<Removal> as_paths_;
   Surroundings surroundings_;
   RemovalAudit audit_;
   bool ignores_numbered_names_ = false;

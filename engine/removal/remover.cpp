@@ -1,6 +1,8 @@
 #include "engine/removal/remover.h"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 #include <utility>
 
 #include "engine/json/json_text.h"
@@ -12,6 +14,19 @@ Remover::Remover(RemovalPlans& plans, RemovalChoice choice, const Stream& input,
   output.schema = plans.pruned(filter_, output.schema);
   for (const Removal* removal : filter_.removals())
     watches_.push_back({removal->is_trusted ? nullptr : &plans.removals.audit().evidence(*removal, input, true)});
+}
+
+// One of Jitsu's or Segment's, as manage_schema tells them. In other records `messageId` is no key.
+bool Remover::is_event(const Row& row) {
+  constexpr std::array<std::string_view, 6> types{"track", "page", "screen", "identify", "group", "alias"};
+  std::string decoded;
+  for (const Cell& cell : Children(row.root())) {
+    const std::string_view name = cell.field->name;
+    if (name == "anonymousId" ||
+        (name == "type" && cell.kind == Kind::string && std::ranges::count(types, cell.string(decoded)) != 0))
+      return true;
+  }
+  return false;
 }
 
 void Remover::start_epoch(Record& record) {
@@ -66,7 +81,7 @@ Cell* Remover::sift(const Cell* value, Cell* out, Record& record) {
     if (verdict.drops) note_matches_within(*value, record);
     if (!verdict.resembles.empty()) suspects_.push_back(&verdict);
   }
-  if (verdict.drops) {
+  if (verdict.drops || (verdict.stays_only_in_events && !is_event_)) {
     ++edits_;
     return out;
   }

@@ -26,6 +26,8 @@ class Remover {
   void start(Record& record) {
     plans_.watch_new_fields();
     suspects_.clear();
+    if (filter_.spares_key_of_events()) [[unlikely]]
+      is_event_ = is_event(record.row);
     if (epoch_ != record.epoch) [[unlikely]]
       start_epoch(record);
   }
@@ -58,6 +60,8 @@ class Remover {
 
   static bool may_hold_json(const Cell& cell) { return cell.kind == Kind::string && is_in("{[ \\", cell.text[1]); }
 
+  static bool is_event(const Row& row);
+
   void start_epoch(Record& record);
   // True once in an epoch, and never after the audit has heard enough.
   bool must_report(uint32_t removal);
@@ -74,6 +78,7 @@ class Remover {
   uint64_t epoch_ = 0;
   uint64_t edits_ = 0;
   bool is_settled_ = false;
+  bool is_event_ = false;
   bool opens_any_text_ = false;  // An earlier flatten may have turned objects and arrays into text.
 };
 

@@ -18,8 +18,9 @@ StreamGuard::StreamGuard(RemovalPlans& plans, const Stream& stream, std::vector<
   for (Miss& miss : misses) {
     const Removal& removal = *miss.removal;
     MemberFilter* filter = nullptr;
-    if (removal.member_pattern) filter = &plans.filter({{&removal}, named}, *stream.schema, stream.name);
-    if (removal.target == Removal::Target::value) plans.also_watch(removal);
+    const Removal& sought = miss.lacks_stream ? *removal.as_path : removal;
+    if (sought.member_pattern) filter = &plans.filter({{&sought}, named}, *stream.schema, stream.name);
+    if (miss.lacks_stream || removal.target == Removal::Target::value) plans.also_watch(sought);
     lookouts_.push_back({std::move(miss), &audit.evidence(removal, stream, false), filter});
   }
 }

@@ -50,7 +50,8 @@ Removal removal_by(const Pattern& pattern) {
           .place = pattern.place,
           .may_be_glob = true,
           .is_trusted = pattern.property.find('[') != std::string::npos,
-          .warns_if_unused = pattern.stream.find('[') == std::string::npos};
+          .warns_if_unused = pattern.stream.find('[') == std::string::npos,
+          .may_lack_stream = true};
 }
 
 std::string pattern_to_keep(const std::string& stream, const std::string& path) {

@@ -402,3 +402,114 @@ def test_no_spelling_or_nesting_reaches_a_table(out, seed):
     out.load(values, stages=stages)
     stored = str([out.rows(table, "id") for table in out.tables()])
     assert (stored.count(SECRET), stored.count("public")) == (0, lines(*values).count(b"public"))
+
+
+@pytest.mark.parametrize("before", [[], ["flatten"], [{"flatten": {"separator": "_", "names": "snake"}}]])
+def test_an_object_goes_though_it_arrives_flattened(removing, before):
+    value = {"n1": 1, "address.street": SECRET, "Address__line1": SECRET, "address__geo__x": SECRET, "address_type": 1}
+    assert records_of(replay([*before, removing("address")], value)) == [{"n1": 1, "address_type": 1}]
+
+
+def test_so_does_one_within_another_or_under_a_glob(removing):
+    value = {"user": {"address__street": SECRET, "n": 1}, "user__address.zip": SECRET}
+    assert records_of(replay([removing("user.address")], value)) == [{"user": {"n": 1}}]
+    assert records_of(replay([by_select("user.*")], {"user__id": SECRET, "user_n": 1})) == [{"user_n": 1}]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "path"),
+    [
+        ("email", {"user.email": SECRET}, "user.email"),
+        ("email", {"n1": 1, "user2__email": SECRET}, "user2__email"),
+        ("adress", {"address__street": SECRET}, "address__street"),
+        ("user.phone", {"data": {"user_phone": SECRET}}, "data.user_phone"),
+        ("data.user.phone", {"user_phone": SECRET}, "user_phone"),
+    ],
+)
+def test_a_flat_name_at_another_depth_is_a_look_alike(removing, name, value, path):
+    assert f'has the member "{path}"' in replay([removing(name)], value, status=2).stderr
+    named = run({"input": BARE, "stages": [removing(name, keep=[path])]}, stdin=lines(value))
+    assert records_of(named) == [value]
+
+
+def test_only_a_dot_or_two_underscores_make_a_path_and_only_of_a_member(removing):
+    declared = declaring("user__email"), record("events", user__email=SECRET)
+    assert SECRET.encode() not in run({"stages": [removing("email")]}, stdin=lines(*declared), status=2).stdout
+    assert records_of(replay([removing("email")], {"user_email": 1})) == [{"user_email": 1}]
+    child = declaring("email", stream="events__items"), record("events__items", email=1)
+    assert records_of(run({"stages": [removing("email")]}, stdin=lines(*child))) == [{"email": 1}]
+    custom = declaring("Name", "Name__c"), record("events", Name=SECRET, Name__c=1)
+    assert records_of(run({"stages": [removing("Name")]}, stdin=lines(*custom))) == [{"Name__c": 1}]
+
+
+@pytest.mark.parametrize("name", ["user_phone", "user.phone"])
+def test_a_path_and_its_flat_name_both_go_though_both_are_declared(removing, name):
+    given = declaring("id", "user_phone", "user.phone"), record("events", user={"phone": SECRET}, user_phone=SECRET)
+    done = run({"stages": [removing(name)]}, stdin=lines(*given))
+    assert records_of(done) == [{"user": {}}]
+    assert b"phone" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("email", {"email": SECRET}),
+        ("user.email", {"user": {"email": SECRET}}),
+        ("phone2", {"n1": 1, "phone2": SECRET}),
+    ],
+)
+def test_an_exclusion_without_its_stream_stops_at_the_member(path, value):
+    def selecting(*patterns):
+        return [{"select": {"patterns": ["*", *patterns]}}]
+
+    done = replay(selecting(f"!{path}"), {"n": 1}, value, status=2)
+    assert records_of(done) == [{"n": 1}]
+    assert f'write "!*.{path}"' in done.stderr
+    replay(selecting(f"!*.{path}"), value)
+    named = run({"input": BARE, "stages": selecting(f"!{path}", f"events.{path}")}, stdin=lines(value))
+    assert records_of(named) == [value]
+
+
+def test_an_excluded_stream_may_come_after_a_member_of_its_name():
+    given = declaring("users"), record("events", users=1), schema("users"), record("users", id=1)
+    done = run({"stages": [{"select": {"patterns": ["*", "!users"]}}]}, stdin=lines(*given))
+    assert records_of(done) == [{"users": 1}]
+    inferring = {"input": {"missing_schema": "infer"}, "stages": [{"select": {"patterns": ["*", "!users"]}}]}
+    assert records_of(run(inferring, stdin=lines(*given[1::2]))) == [{"users": 1}]
+
+
+@pytest.mark.parametrize(
+    ("name", "member", "settings"),
+    [
+        ("user_id", "userId", {"column_types": {"userId": "text"}}),
+        ("user_id", "userId", {"column_names": {"userId": "uid"}}),
+        ("email", "emails", {"column_types": {"emails": "text"}}),
+        ("email", "emails", {"column_names": {"emails": "mails"}}),
+        ("created", "creates", {"timestamp_column": "creates"}),
+    ],
+)
+def test_what_manage_schema_names_stays(removing, lake, name, member, settings):
+    exact = {name: SECRET} if name == "user_id" else {}
+    lake.load([{"i": 1, member: "2025-03-04T05:06:07Z"} | exact], stages=[removing(name), *managed(**settings)])
+    stored = str(lake.rows("events", "i"))
+    assert ("2025" in stored, SECRET in stored) == (True, False)
+
+
+def test_a_type_does_not_keep_a_path_whose_column_is_removed(removing, lake):
+    stages = [removing("user_phone"), *managed(column_types={"user.phone": "text"})]
+    lake.load([{"i": 1, "user": {"phone": SECRET}}], stages=stages)
+    assert SECRET not in str(lake.rows("events", "i"))
+
+
+def test_the_implied_key_of_events_stays_if_it_is_only_another_spelling(removing, lake):
+    event = {"i": 1, "messageId": "a", "type": "track", "message_id": SECRET}
+    lake.load([event, event], stages=[removing("message_id")])
+    assert [row["message_id"] for row in lake.rows("events", "i")] == ["a"]
+    for value, stages in [
+        ({"i": 1, "messageId": SECRET}, [removing("message_id")]),
+        (event | {"messageId": SECRET}, [removing("messageId")]),
+        (event | {"messageId": SECRET}, [removing("message_id"), *managed(primary_key="i")]),
+    ]:
+        lake.forget()
+        lake.load([value], stages=stages)
+        assert SECRET not in str(lake.rows("events", "i"))
