@@ -22,16 +22,17 @@ struct FileStamp {
   uint64_t born = 0;
   uint64_t inode = 0;
   std::string etag = {};
+  bool holds_documents = false;  // The same bytes give another text when they are read as lines.
 
   [[nodiscard]] bool is_unchanged_from(const FileStamp& earlier) const {
     const bool tells = size == 0 || changed != 0 || !etag.empty();
     return tells && size == earlier.size && modified == earlier.modified && changed == earlier.changed &&
-           etag == earlier.etag;
+           etag == earlier.etag && holds_documents == earlier.holds_documents;
   }
   [[nodiscard]] bool has_inode_of(const FileStamp& other) const {
     return born != 0 && born == other.born && inode == other.inode;
   }
-  void fields(auto& visit) { visit(size, modified, changed, born, inode, etag); }
+  void fields(auto& visit) { visit(size, modified, changed, born, inode, etag, holds_documents); }
 };
 
 struct SourceFile {

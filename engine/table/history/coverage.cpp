@@ -9,6 +9,10 @@ Coverage::Coverage(std::vector<const KnownSegment*> segments) : segments_(std::m
   std::ranges::sort(segments_, {}, &Segment::from);
 }
 
+bool Coverage::has_doubt() const {
+  return std::ranges::any_of(segments_, [](const Segment* segment) { return segment->has_unlisted_gaps(); });
+}
+
 void Coverage::move_to(uint64_t position) {
   if (position < steady_.begin) {
     started_ = 0;

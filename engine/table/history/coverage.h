@@ -20,7 +20,7 @@ class Coverage {
   Coverage() = default;
   explicit Coverage(std::vector<const KnownSegment*> segments);
 
-  [[nodiscard]] bool empty() const { return segments_.empty(); }
+  [[nodiscard]] bool has_doubt() const;
   // It is quick for positions that come in order.
   [[nodiscard]] State at(uint64_t position);
   // Whether nothing is lacking that the segment took.

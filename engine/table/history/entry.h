@@ -32,15 +32,15 @@ struct FedTable {
   void fields(auto& visit) { visit(stream, has_key); }
 };
 
-// A message that later text still depends on. Of those with one type and stream, only the last matters.
+// A SCHEMA or a STATE. It stands until the next of its type and stream.
 struct StandingMessage {
-  enum class Type : uint8_t { schema, activation, state };
+  static constexpr size_t longest_state = size_t{16} << 10;
 
-  Type type = Type::schema;
+  bool is_state = false;
   std::string stream;
-  std::string text;
+  std::string text;  // Of a STATE only the value, and nothing if that is too long to keep.
 
-  void fields(auto& visit) { visit(type, stream, text); }
+  void fields(auto& visit) { visit(is_state, stream, text); }
 };
 
 struct InputText {
@@ -48,8 +48,9 @@ struct InputText {
   TextPoint end;  // Of the last message that any load has read.
   TextOutline outline;
   std::vector<uint32_t> inherited;  // Segments from the first format, which knew no inputs.
+  uint64_t copied_to = 0;           // The text before this is another input's, and is never loaded.
 
-  void fields(auto& visit) { visit(input, end, outline, inherited); }
+  void fields(auto& visit) { visit(input, end, outline, inherited, copied_to); }
 };
 
 struct SeenFile {
@@ -82,13 +83,22 @@ struct Segment {
   uint64_t lines = 0;  // That end before `to`.
   NumberSet tables;    // Those that it feeds.
   Gaps gaps;
+  // It takes the place of another for one table, which refused some of its rows. They are among its gaps.
+  bool is_substitute = false;
   // What stands in for it when it is skipped.
   TextCounts counts;
+  NumberSet unversioned;  // The tables for which it has rows without a version.
+  std::vector<int64_t> activated_versions;
   std::vector<uint32_t> messages;
   std::vector<InputId> batch_inputs;  // That its BATCH messages list.
 
+  [[nodiscard]] Range range() const { return {from, to.bytes}; }
+  [[nodiscard]] bool has_unlisted_gaps() const { return gaps.unlisted_from < to.bytes; }
   bool operator==(const Segment&) const = default;
-  void fields(auto& visit) { visit(input, from, to, lines, tables, gaps, counts, messages, batch_inputs); }
+  void fields(auto& visit) { 
+    visit(input, from, to, lines, tables, gaps, is_substitute, counts, unversioned, activated_versions, messages,
+          batch_inputs);
+  }
 };
 
 // A mark of the first format: see migration.h.

@@ -28,7 +28,7 @@ bool History::apply(HistoryEntry entry) {
     if (const std::optional<uint32_t> known = table_of(table.stream)) {
       tables[*known].has_key = table.has_key;
     } else {
-      const KnownTable& added = tables.emplace_back(KnownTable{std::move(table)});
+      const HistoryTable& added = tables.emplace_back(HistoryTable{std::move(table)});
       tables_by_stream_.emplace(added.stream, tables.size() - 1);
     }
   }
@@ -59,15 +59,16 @@ void History::note_load(const HistoryEntry& entry) {
   load.outcome = entry.outcome;
   LoadOutcome& last = last_outcomes[entry.stages];
   if (entry.outcome != LoadOutcome::unfinished) last = entry.outcome;
-  for (const Segment& segment : entry.segments) load.records += segment.counts.written + segment.counts.filtered;
+  for (const Segment& segment : entry.segments) load.records += segment.is_substitute ? 0 : segment.counts.written;
 }
 
 bool History::add(InputText text) {
-  const auto is_old = [&](uint32_t segment) { return segment < old_marks.size(); };
+  const auto is_old = [&](uint32_t segment) { return segment < std::min(old_marks.size(), segments.size()); };
   if (text.input > inputs.size() || !std::ranges::all_of(text.inherited, is_old)) return false;
   inherited.insert(text.inherited.begin(), text.inherited.end());
   if (text.input == inputs.size()) {
-    inputs.push_back({std::move(text)});
+    KnownInput& added = inputs.emplace_back(KnownInput{std::move(text)});
+    for (const uint32_t segment : added.inherited) added.has_unlisted_gaps |= segments[segment].has_unlisted_gaps();
   } else if (InputText& known = inputs[text.input]; text.end.bytes > known.end.bytes) {
     known.end = text.end;
     known.outline = std::move(text.outline);
@@ -92,6 +93,7 @@ bool History::add(KnownSegment segment) {
   const auto is_message = [&](uint32_t message) { return message < messages.size(); };
   const auto is_input = [&](InputId input) { return input < inputs.size(); };
   if (segment.from >= segment.to.bytes || !segment.tables.is_valid_below(tables.size()) ||
+      !segment.unversioned.is_valid_below(tables.size()) ||
       !std::ranges::all_of(segment.messages, is_message) || !std::ranges::all_of(segment.batch_inputs, is_input))
     return false;
   const KnownSegment& added = segments.emplace_back(std::move(segment));
@@ -107,6 +109,7 @@ bool History::add(KnownSegment segment) {
     if (arrival->end >= added.to.bytes) break;
   }
   inputs[added.input].is_finished = false;
+  inputs[added.input].has_unlisted_gaps |= added.has_unlisted_gaps();
   return added.from <= known_to;
 }
 

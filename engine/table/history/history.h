@@ -21,7 +21,7 @@ struct KnownSegment : Segment {
   uint64_t stages;  // Zero for one of the first format.
 };
 
-struct KnownTable : FedTable {
+struct HistoryTable : FedTable {
   NumberSet fed_by = {};  // Segments.
 };
 
@@ -34,6 +34,7 @@ struct KnownInput : InputText {
 
   std::vector<Arrival> arrivals = {};
   const SeenFile* last_file = nullptr;
+  bool has_unlisted_gaps = false;  // In some segment.
   bool is_finished = false;  // A load that had it among its inputs has ended well since it last changed.
 
   [[nodiscard]] const Arrival& arrival_at(uint64_t position) const;
@@ -55,7 +56,7 @@ class History {
   [[nodiscard]] bool apply(HistoryEntry entry);
 
   uint64_t id = 0;  // Zero while it is empty.
-  std::deque<KnownTable> tables;
+  std::deque<HistoryTable> tables;
   std::deque<StandingMessage> messages;
   std::deque<KnownInput> inputs;
   std::deque<SeenFile> files;
@@ -67,6 +68,10 @@ class History {
 
   [[nodiscard]] std::optional<uint32_t> table_of(const std::string& stream) const;
   [[nodiscard]] std::optional<uint32_t> message_with(std::string_view text) const;
+  // The number of the first segment that had this text.
+  [[nodiscard]] uint32_t arrival_of(const KnownSegment& segment) const {
+    return inputs[segment.input].arrival_at(segment.from).segments.front();
+  }
   // What was seen there last, unless it has moved away.
   [[nodiscard]] const SeenFile* file_at(std::string_view path) const;
 

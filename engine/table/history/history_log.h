@@ -23,6 +23,7 @@ class HistoryLog {
   explicit HistoryLog(std::unique_ptr<HistoryStore> store) : store_(std::move(store)) {}
 
   [[nodiscard]] std::string where() const { return store_->where(); }
+  [[nodiscard]] bool is_empty() const { return length_ == 0; }
   // Those that it has neither given nor appended yet.
   [[nodiscard]] std::vector<HistoryEntry> read_news();
   // False if there is news, which must be read first.

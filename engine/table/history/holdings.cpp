@@ -48,6 +48,7 @@ Coverage Holdings::coverage(const KnownInput& input, Range range, std::optional<
   for (const uint32_t number : input.segments_in(range)) {
     const KnownSegment& segment = history_.segments[number];
     if (segment.to.bytes <= range.begin || segment.from >= range.end) continue;
+    if (segment.is_substitute && !feeds(segment)) continue;
     if (feeds(segment) ? mark_.has(number) : segment.stages == stages || had_part_of(input, segment.load))
       counted.push_back(&segment);
   }

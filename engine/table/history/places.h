@@ -7,6 +7,9 @@
 
 namespace distributary {
 
+// A pipe with a load id is kept as a file whose path is this and the id.
+inline constexpr std::string_view load_id_scheme = "load-id:";
+
 // The path without the ending of a compressed file: `a` and `a.gz` are one place.
 [[nodiscard]] std::string_view place_of(std::string_view path);
 // Every path of the same place, this one first.
