@@ -44,6 +44,14 @@ struct SourceFile {
   void fields(auto& visit) { visit(name, path, stamp, listed_at); }
 };
 
+// Cuts one file or pipe into chunks of whole lines.
+class FileReader {
+ public:
+  virtual ~FileReader() = default;
+  // As Source::next.
+  virtual bool next(Chunk& chunk) = 0;
+};
+
 class InputFiles {
  public:
   static constexpr Range whole{0, UINT64_MAX};
@@ -55,9 +63,9 @@ class InputFiles {
   // What is at a path now, whether or not it is among the inputs.
   [[nodiscard]] virtual std::optional<SourceFile> find(const std::string& path) const = 0;
   // Reads that part of the file's unpacked text. Each of its ends is the end of a message, or of the text.
-  [[nodiscard]] virtual std::unique_ptr<Source> open(const SourceFile& file, Range text) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<FileReader> open(const SourceFile& file, Range text) const = 0;
   // Reads it in chunks of about that size, with no test of its checksums beforehand.
-  [[nodiscard]] virtual std::unique_ptr<Source> look_into(const SourceFile& file, size_t chunk_bytes) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<FileReader> look_into(const SourceFile& file, size_t chunk_bytes) const = 0;
 };
 
 }  // namespace distributary

@@ -1,46 +1,22 @@
 #include "stages/archive/archive.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <array>
 #include <filesystem>
 #include <utility>
 
-#include "engine/io/pipe_ends.h"
-#include "stages/archive/checked_stream.h"
-#include "stages/archive/decoder.h"
-#include "stages/archive/document_reader.h"
+#include "stages/archive/file_stamps.h"
 #include "stages/archive/input_paths.h"
-#include "stages/archive/line_reader.h"
-#include "stages/archive/range_reader.h"
-#include "stages/archive/s3_stream.h"
+#include "stages/archive/open_file.h"
 
 namespace distributary {
 namespace {
 
-// A file of size zero may be one that the kernel makes up as it is read; stdin may have been read from already.
-bool can_be_read_in_ranges(const File& file, const struct stat& status, bool is_stdin) {
-  if (!S_ISREG(status.st_mode) || status.st_size == 0) return false;
-  if (is_stdin && lseek(file.descriptor(), 0, SEEK_CUR) != 0) return false;
-  std::array<char, Decoder::magic_size> magic{};
-  return Decoder::for_magic({magic.data(), file.read_at(0, magic.data(), magic.size())}) == nullptr;
-}
-
-class Archive final : public Source {
+class Archive final : public Source, public InputFiles {
  public:
-  // `claims` is null for files that are claimed already.
-  Archive(std::vector<InputFile> files, InputFormat format, size_t chunk_bytes, FileClaims* claims, bool checks_first,
+  Archive(std::vector<InputFile> files, const ReadingOptions& options, FileClaims& claims,
           std::vector<std::string> left_out = {})
-      : files_(std::move(files)),
-        left_out_(std::move(left_out)),
-        format_(format),
-        chunk_bytes_(chunk_bytes),
-        claims_(claims),
-        checks_first_(checks_first) {
-    if (claims == nullptr) return;
+      : files_(std::move(files)), left_out_(std::move(left_out)), options_(options), claims_(claims) {
     for (const InputFile& file : files_) {
-      if (file.is_local()) claims->will_read(file.path, file.status);
+      if (file.is_local()) claims.will_read(file.path, file.status);
     }
   }
 
@@ -48,7 +24,8 @@ class Archive final : public Source {
     while (!reader_ || !reader_->next(chunk)) {
       reader_.reset();
       if (opened_ == files_.size()) return false;
-      reader_ = open(files_[opened_++]);
+      const InputFile& file = files_[opened_++];
+      reader_ = open_file(file, file.path, options_);
     }
     return true;
   }
@@ -73,60 +50,60 @@ class Archive final : public Source {
     std::vector<InputFile> files;
     files.reserve(paths.size());
     for (const std::string& path : paths) files.push_back({path});
-    return std::make_unique<Archive>(std::move(files), InputFormat::jsonl, chunk_bytes_, claims_, checks_first_);
+    return std::make_unique<Archive>(
+        std::move(files), ReadingOptions{InputFormat::jsonl, options_.chunk_bytes, options_.checks_first}, claims_);
+  }
+
+  [[nodiscard]] const InputFiles* files() const override { return this; }
+  [[nodiscard]] InputFormat format() const override { return options_.format; }
+
+  [[nodiscard]] std::vector<SourceFile> list() const override {
+    FileStamper stamper(options_.format);
+    std::vector<SourceFile> listed;
+    listed.reserve(files_.size());
+    for (size_t at = 0; at < files_.size(); ++at) listed.emplace_back(stamper.describe(files_[at])).listed_at = at;
+    return listed;
+  }
+
+  [[nodiscard]] std::optional<SourceFile> find(const std::string& path) const override {
+    return FileStamper(options_.format).find(path);
+  }
+
+  [[nodiscard]] std::unique_ptr<FileReader> open(const SourceFile& file, Range text) const override {
+    return open_file(input_of(file), file.name, {options_.format, options_.chunk_bytes, options_.checks_first, text});
+  }
+
+  [[nodiscard]] std::unique_ptr<FileReader> look_into(const SourceFile& file, size_t chunk_bytes) const override {
+    return open_file(input_of(file), file.name, {options_.format, chunk_bytes, false});
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<FileReader> open(const InputFile& input) const {
-    Input::Reopen reopen = [input, format = format_] { return reopen_archive(input, format); };
-    const auto read_in_order = format_ == InputFormat::json ? make_document_reader : make_line_reader;
-    if (input.in_s3)
-      return read_in_order(checked(stream_from_s3(*input.in_s3), input), std::move(reopen), chunk_bytes_);
-    if (input.in_memory) return read_in_order(stream_memory(*input.in_memory, input.path), nullptr, chunk_bytes_);
-    if (input.pipe) {
-      return read_in_order(stream_file(File::borrow(input.pipe->ends().reading.descriptor(), input.path)), nullptr,
-                           chunk_bytes_);
-    }
-    // Opening a named pipe would otherwise wait for its writer, with earlier chunks held up.
-    File file = input.path == "-" ? File::borrow(STDIN_FILENO, "stdin") : File(input.path, O_RDONLY | O_NONBLOCK);
-    const struct stat status = file.status();
-    if (input.path == "-" || !S_ISREG(status.st_mode)) reopen = nullptr;
-    if (format_ != InputFormat::json && can_be_read_in_ranges(file, status, input.path == "-"))
-      return make_range_reader(std::move(file), static_cast<uint64_t>(status.st_size), std::move(reopen), chunk_bytes_);
-    std::unique_ptr<ByteStream> bytes = stream_file(std::move(file));
-    if (reopen) bytes = checked(std::move(bytes), input);
-    return read_in_order(std::move(bytes), std::move(reopen), chunk_bytes_);
-  }
-
-  [[nodiscard]] std::unique_ptr<ByteStream> checked(std::unique_ptr<ByteStream> bytes, const InputFile& input) const {
-    if (!checks_first_) return bytes;
-    return stream_checked(std::move(bytes), [input] {
-      return input.in_s3 ? stream_from_s3(*input.in_s3) : stream_file(File(input.path, O_RDONLY));
-    });
+  [[nodiscard]] InputFile input_of(const SourceFile& file) const {
+    if (file.path.empty()) return files_[file.listed_at];
+    if (is_in_s3(file.path)) return {file.path, S3Object{file.path, file.stamp.size, file.stamp.etag}};
+    return {file.path};
   }
 
   std::vector<InputFile> files_;
   std::vector<std::string> left_out_;
-  InputFormat format_;
-  size_t chunk_bytes_;
-  FileClaims* claims_;
-  bool checks_first_;
+  ReadingOptions options_;
+  FileClaims& claims_;
   size_t opened_ = 0;
   std::unique_ptr<FileReader> reader_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> reopen_archive(const InputFile& file, InputFormat format) {
-  constexpr size_t block_bytes = size_t{256} << 10;
-  return std::make_unique<Archive>(std::vector{file}, format, block_bytes, nullptr, false);
-}
-
 std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format, size_t chunk_bytes,
                                      FileClaims& claims, bool checks_first) {
   std::vector<std::string> left_out;
   std::vector<InputFile> files = expand_inputs(items, &left_out);
-  return std::make_unique<Archive>(std::move(files), format, chunk_bytes, &claims, checks_first, std::move(left_out));
+  return std::make_unique<Archive>(std::move(files), ReadingOptions{format, chunk_bytes, checks_first}, claims,
+                                   std::move(left_out));
+}
+
+std::unique_ptr<Source> empty_archive(InputFormat format, size_t chunk_bytes, FileClaims& claims) {
+  return std::make_unique<Archive>(std::vector<InputFile>(), ReadingOptions{format, chunk_bytes, false}, claims);
 }
 
 }  // namespace distributary

@@ -19,7 +19,7 @@ namespace distributary {
 // Files are listed now, and opened when their turn comes. For `checks_first`, see checked_stream.h.
 [[nodiscard]] std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format,
                                                    size_t chunk_bytes, FileClaims& claims, bool checks_first = false);
-// One file, which a run has read before.
-[[nodiscard]] std::unique_ptr<Source> reopen_archive(const InputFile& file, InputFormat format);
+// It lists no file, but opens those that a plan names.
+[[nodiscard]] std::unique_ptr<Source> empty_archive(InputFormat format, size_t chunk_bytes, FileClaims& claims);
 
 }  // namespace distributary

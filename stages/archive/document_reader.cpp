@@ -37,9 +37,8 @@ class DocumentReader final : public InOrderReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> make_document_reader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen,
-                                                 size_t chunk_bytes) {
-  return std::make_unique<DocumentReader>(std::move(bytes), std::move(reopen), chunk_bytes);
+std::unique_ptr<FileReader> make_document_reader(std::unique_ptr<ByteStream> bytes, size_t chunk_bytes) {
+  return std::make_unique<DocumentReader>(std::move(bytes), chunk_bytes);
 }
 
 }  // namespace distributary

@@ -9,7 +9,6 @@
 
 namespace distributary {
 
-[[nodiscard]] std::unique_ptr<FileReader> make_document_reader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen,
-                                                               size_t chunk_bytes);
+[[nodiscard]] std::unique_ptr<FileReader> make_document_reader(std::unique_ptr<ByteStream> bytes, size_t chunk_bytes);
 
 }  // namespace distributary

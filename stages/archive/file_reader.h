@@ -1,20 +1,13 @@
-// Cuts one file or pipe into chunks of whole lines.
+// The failures that every FileReader may meet.
 #pragma once
 
 #include <fmt/core.h>
 
 #include "distributary/error.h"
 #include "engine/base/limits.h"
-#include "engine/stage/chunk.h"
+#include "engine/stage/input_files.h"
 
 namespace distributary {
-
-class FileReader {
- public:
-  virtual ~FileReader() = default;
-  // As Source::next.
-  virtual bool next(Chunk& chunk) = 0;
-};
 
 inline Error file_shrank() {
   return Error::data({"the file shrank while it was being read", "run again once nothing else is writing to it"});

@@ -14,8 +14,8 @@ namespace distributary {
 
 class InOrderReader : public FileReader {
  public:
-  InOrderReader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen, size_t the_chunk_bytes)
-      : input_(std::make_shared<Input>(bytes->name(), std::move(reopen))),
+  InOrderReader(std::unique_ptr<ByteStream> bytes, size_t the_chunk_bytes)
+      : input_(std::make_shared<Input>(bytes->name())),
         stream(std::move(bytes)),
         chunk_bytes(the_chunk_bytes) {}
 

@@ -48,9 +48,8 @@ class LineReader final : public InOrderReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> make_line_reader(std::unique_ptr<ByteStream> bytes, Input::Reopen reopen,
-                                             size_t chunk_bytes) {
-  return std::make_unique<LineReader>(std::move(bytes), std::move(reopen), chunk_bytes);
+std::unique_ptr<FileReader> make_line_reader(std::unique_ptr<ByteStream> bytes, size_t chunk_bytes) {
+  return std::make_unique<LineReader>(std::move(bytes), chunk_bytes);
 }
 
 }  // namespace distributary

@@ -9,10 +9,7 @@ namespace {
 
 class PlainFile final : public Input {
  public:
-  PlainFile(File file, uint64_t size, Reopen reopen)
-      : Input(file.name(), std::move(reopen)), file_(std::move(file)), size_(size) {}
-
-  [[nodiscard]] uint64_t size() const { return size_; }
+  PlainFile(File file, Range part) : Input(file.name()), file_(std::move(file)), part_(part) {}
 
   void load(Chunk& chunk, Range range) const override {
     try {
@@ -31,7 +28,7 @@ class PlainFile final : public Input {
     constexpr size_t cache_line = 64;
     Buffer& text = chunk.text;
     // The byte before the range tells whether a line starts exactly at its first.
-    const uint64_t first = range.begin == 0 ? 0 : range.begin - 1;
+    const uint64_t first = range.begin == part_.begin ? range.begin : range.begin - 1;
     const size_t wanted = range.end - first + usual_overhang;
     // The kernel copies up to four times faster when both ends lie alike within a cache line.
     const size_t skew = (first - reinterpret_cast<uintptr_t>(text.reserve(cache_line + wanted))) % cache_line;
@@ -40,7 +37,7 @@ class PlainFile final : public Input {
     const uint64_t base = first - skew;  // The file offset that text[0] would have; it may wrap around.
     const size_t last_owned = range.end - 1 - base;
     read_more(text, base, wanted);
-    if (range.begin != 0) {
+    if (range.begin != part_.begin) {
       const size_t newline = text.view().substr(0, last_owned).find('\n', skew);
       if (newline == std::string_view::npos) return text.end_at(text.data() + skew);
       chunk.start = newline + 1;
@@ -50,7 +47,7 @@ class PlainFile final : public Input {
     size_t newline = text.view().find('\n', last_owned);
     while (newline == std::string_view::npos && text.size() - last_line <= max_line_bytes) {
       const size_t searched = text.size();
-      if (base + searched == size_)
+      if (base + searched == part_.end)
         text.append('\n');
       else
         read_more(text, base, std::clamp(searched - last_line, 4 * usual_overhang, size_t{16} << 20));
@@ -65,39 +62,44 @@ class PlainFile final : public Input {
 
   void read_more(Buffer& text, uint64_t base, size_t wanted) const {
     const uint64_t offset = base + text.size();
-    const size_t count = std::min<uint64_t>(wanted, size_ - offset);
+    const size_t count = std::min<uint64_t>(wanted, part_.end - offset);
     if (file_.read_at(offset, text.reserve(count), count) != count) throw file_shrank();
     text.end_at(text.end() + count);
   }
 
   File file_;
-  uint64_t size_;
+  Range part_;
 };
 
 class RangeReader final : public FileReader {
  public:
-  RangeReader(File file, uint64_t size, Input::Reopen reopen, size_t chunk_bytes)
-      : file_(std::make_shared<PlainFile>(std::move(file), size, std::move(reopen))), chunk_bytes_(chunk_bytes) {}
+  RangeReader(File file, uint64_t size, Range part, size_t chunk_bytes)
+      : rest_{std::min(part.begin, size), std::min(part.end, size)},
+        file_(std::make_shared<PlainFile>(std::move(file), rest_)),
+        chunk_bytes_(chunk_bytes),
+        bytes_left_out_(size - (rest_.end - rest_.begin)) {}
 
   bool next(Chunk& chunk) override {
-    if (offset_ == file_->size()) return false;
+    if (rest_.begin == rest_.end) return false;
+    const uint64_t count = std::min<uint64_t>(chunk_bytes_, rest_.end - rest_.begin);
     chunk.input = file_;
-    chunk.input_bytes = std::min<uint64_t>(chunk_bytes_, file_->size() - offset_);
-    chunk.range = Range{offset_, offset_ + chunk.input_bytes};
-    offset_ += chunk.input_bytes;
+    chunk.input_bytes = count + std::exchange(bytes_left_out_, 0);
+    chunk.range = Range{rest_.begin, rest_.begin + count};
+    rest_.begin += count;
     return true;
   }
 
  private:
+  Range rest_;
   std::shared_ptr<PlainFile> file_;
   size_t chunk_bytes_;
-  uint64_t offset_ = 0;
+  uint64_t bytes_left_out_;  // They count as read.
 };
 
 }  // namespace
 
-std::unique_ptr<FileReader> make_range_reader(File file, uint64_t size, Input::Reopen reopen, size_t chunk_bytes) {
-  return std::make_unique<RangeReader>(std::move(file), size, std::move(reopen), chunk_bytes);
+std::unique_ptr<FileReader> make_range_reader(File file, uint64_t size, Range part, size_t chunk_bytes) {
+  return std::make_unique<RangeReader>(std::move(file), size, part, chunk_bytes);
 }
 
 }  // namespace distributary

@@ -12,7 +12,7 @@
 
 namespace distributary {
 
-[[nodiscard]] std::unique_ptr<FileReader> make_range_reader(File file, uint64_t size, Input::Reopen reopen,
-                                                            size_t chunk_bytes);
+// `part` is as for InputFiles::open.
+[[nodiscard]] std::unique_ptr<FileReader> make_range_reader(File file, uint64_t size, Range part, size_t chunk_bytes);
 
 }  // namespace distributary

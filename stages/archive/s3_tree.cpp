@@ -8,18 +8,6 @@
 namespace distributary {
 namespace {
 
-// Asks for one byte, which takes no right to list the bucket.
-std::optional<S3Object> find_object(const std::string& location) {
-  const HttpResponse response = send_to_s3({"GET", location, {{"range", "bytes=0-0"}}});
-  if (response.status == 416) return S3Object{location};  // It is empty.
-  if (s3_error_code(response) == "NoSuchKey" || response.status == 403) return std::nullopt;
-  if (!response.ok()) throw s3_error("open", location, response);
-  S3Object object{location, response.body.size(), response.header("etag")};
-  const std::string range = response.header("content-range");
-  std::from_chars(range.data() + range.find('/') + 1, range.data() + range.size(), object.size);
-  return object;
-}
-
 // A policy may allow no other prefix than the one that the user gave.
 std::vector<S3Object> list_if_allowed(const std::string& prefix) {
   try {
@@ -77,6 +65,21 @@ class S3Tree final : public FileTree {
 };
 
 }  // namespace
+
+std::optional<S3Object> find_object(const std::string& location) {
+  HttpResponse response = send_to_s3({"HEAD", location});
+  // Only a reply with a body can say that the keys have expired, or what else is wrong.
+  if (response.status == 400) {
+    response = send_to_s3({"GET", location, {{"range", "bytes=0-0"}}});
+    if (response.status != 400) response = send_to_s3({"HEAD", location});
+  }
+  if (response.status == 404 || response.status == 403) return std::nullopt;
+  if (!response.ok()) throw s3_error("open", location, response);
+  S3Object object{location, 0, response.header("etag")};
+  const std::string size = response.header("content-length");
+  std::from_chars(size.data(), size.data() + size.size(), object.size);
+  return object;
+}
 
 std::optional<S3Object> find_named_object(const std::string& argument) {
   const S3Address address(argument);

@@ -17,12 +17,13 @@ std::optional<Error> read_text(const InputFiles& files, const SourceFile& file, 
                                const std::function<bool(std::string_view)>& take) {
   Chunk chunk;
   uint64_t lines = 0;
-  const std::unique_ptr<Source> source = files.look_into(file, chunk_bytes);
+  std::unique_ptr<FileReader> reader;
   while (!chunk.read_failure) {
     static_cast<Piece&>(chunk) = {};
     chunk.text.clear();
     try {
-      if (!source->next(chunk)) return std::nullopt;
+      if (!reader) reader = files.look_into(file, chunk_bytes);
+      if (!reader->next(chunk)) return std::nullopt;
       if (chunk.range) chunk.input->load(chunk, *chunk.range);
     } catch (const Error& error) {
       chunk.read_failure = error;

@@ -62,7 +62,7 @@ class PlannedSource final : public Source {
   }
 
   // A log may have been rotated since the plan was made. Reading an object fails by itself if it has been replaced.
-  [[nodiscard]] std::unique_ptr<Source> open(const PlanStep& step) const {
+  [[nodiscard]] std::unique_ptr<FileReader> open(const PlanStep& step) const {
     const InputFiles& files = *archive_->files();
     const FileStamp& planned = step.file.stamp;
     const std::optional<SourceFile> now = step.input && planned.inode != 0 ? files.find(step.file.path) : std::nullopt;
@@ -77,7 +77,7 @@ class PlannedSource final : public Source {
   Planning& planning_;
   std::shared_ptr<Input> skipped_ = std::make_shared<Input>("skipped files");
   std::shared_ptr<const PlanStep> step_;
-  std::unique_ptr<Source> reader_;
+  std::unique_ptr<FileReader> reader_;
   bool has_begun_ = false;
   bool has_read_ = false;
   uint64_t pauses_before_ = 0;
