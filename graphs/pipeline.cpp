@@ -18,6 +18,7 @@
 #include "graphs/explain.h"
 #include "graphs/job_builder.h"
 #include "graphs/meltano.h"
+#include "graphs/repeat_settings.h"
 #include "graphs/settings_file.h"
 #include "graphs/summary_json.h"
 #include "stages/archive/archive.h"
@@ -134,7 +135,8 @@ void Pipeline::run(const RunRequest& request, Summary& summary) const {
     if (request.output.on_state) request.output.on_state(value);
   };
   FileClaims claims;
-  const Job job = build_job(definition_->settings, output, definition_->custom);
+  Job job = build_job(definition_->settings, output, definition_->custom);
+  fingerprint_stages(definition_->settings, job);
 
   std::optional<OutputFile> summary_file;
   if (request.summary_path) {

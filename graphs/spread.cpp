@@ -5,17 +5,17 @@
 #include <mutex>
 #include <tuple>
 
-#include "engine/base/names.h"
 #include "engine/flow/replay.h"
 #include "engine/json/settings_json.h"
 #include "engine/spread/sync_wire.h"
 #include "engine/spread/wire.h"
 #include "engine/stage/count_ledger.h"
 #include "engine/storage/s3_client.h"
+#include "engine/table/history/planned_source.h"
 #include "graphs/definition.h"
 #include "graphs/job_builder.h"
+#include "graphs/repeat_settings.h"
 #include "stages/archive/archive.h"
-#include "stages/archive/input_paths.h"
 
 namespace distributary {
 namespace {
@@ -23,9 +23,10 @@ namespace {
 using Clock = std::chrono::system_clock;
 
 // Makes `job` one that runs a part, and returns its sink.
-PartSink& make_partial(Job& job, const Part& part, const Shipping& shipping) {
-  job.sink =
-      std::make_unique<PartSink>(static_cast<const BatchingSink&>(*job.sink), part.number, part.is_last, shipping);
+PartSink& make_partial(Job& job, const SkippedText& skipped, const Part& part, const Shipping& shipping) {
+  job.sink = std::make_unique<PartSink>(static_cast<const BatchingSink&>(*job.sink), job.format, skipped, part.number,
+                                        part.is_last, shipping);
+  job.has_skipped_records = skipped.counts.written + skipped.counts.filtered != 0;
   job.rehearsal = true;
   job.input_goes_on = !part.is_last || shipping.committers == 0;
   // A record may only seem bad, for want of a SCHEMA that is yet to be found.
@@ -38,8 +39,7 @@ PartSink& make_partial(Job& job, const Part& part, const Shipping& shipping) {
 Spread::Spread(const Pipeline& pipeline, const OutputRequest& output)
     : settings_(pipeline.definition().settings), output_{.path = output.path, .reload = output.reload} {
   forget_aws_settings();
-  id_ = "spread-" + random_name();
-  const Job checked = job();
+  Job checked = build_job(settings_, output_, {}, start_);
   if (dynamic_cast<const BatchingSink*>(checked.sink.get()) == nullptr) {
     throw Error::configuration({"only a pipeline that writes tables can be spread over several machines",
                                 "set output.type to delta or postgres, or run it on one machine"});
@@ -54,7 +54,9 @@ Spread::Spread(const Pipeline& pipeline, const OutputRequest& output)
   FileClaims claims;
   if (checked.reject_file) claims.will_write(*checked.reject_file, "the reject file");
   claim_settings_files(pipeline.definition(), checked, claims);
-  checked.sink->tables()->open();
+  fingerprint_stages(settings_, checked);
+  stages_ = checked.load_rules.stages;
+  names_key_ = checked.load_rules.names_key;
 }
 
 Spread::Spread(std::string_view text) {
@@ -64,7 +66,10 @@ Spread::Spread(std::string_view text) {
   if (!json["path"].is(Kind::null)) output_.path = json["path"].text();
   output_.reload = flag_in(json["reload"]);
   start_ = Clock::time_point(Clock::duration(number_in<Clock::rep>(json["start"])));
-  id_ = json["id"].text();
+  stages_ = std::stoull(json["stages"].text());
+  names_key_ = flag_in(json["names_key"]);
+  skipped.counts.written = number_in(json["skipped_records"]);
+  skipped.unversioned = names_in(json["unversioned"]);
 }
 
 std::string Spread::text() const {
@@ -72,24 +77,19 @@ std::string Spread::text() const {
                        {"path", output_.path ? Json(*output_.path) : Json()},
                        {"reload", output_.reload},
                        {"start", start_.time_since_epoch().count()},
-                       {"id", id_}})
+                       {"stages", stages_},
+                       {"names_key", names_key_},
+                       {"skipped_records", skipped.counts.written + skipped.counts.filtered},
+                       {"unversioned", list_of(skipped.unversioned)}})
       .dump();
 }
 
-Job Spread::job() const { return build_job(settings_, output_, {}, start_); }
-
-std::vector<std::pair<std::string, uint64_t>> Spread::list(const std::vector<std::string>& inputs,
-                                                           std::vector<std::string>& left_out) const {
-  FileClaims claims;
-  if (const std::optional<std::string> rejects = reject_file()) claims.will_write(*rejects, "the reject file");
-  std::vector<std::pair<std::string, uint64_t>> files;
-  for (const InputFile& file : expand_inputs({inputs.begin(), inputs.end()}, &left_out)) {
-    if (!file.in_s3 && (!file.status || !S_ISREG(file.status->st_mode)))
-      throw Error::configuration({"several machines cannot read a pipe", "save it to a file", file.path});
-    files.emplace_back(file.path, file.in_s3 ? file.in_s3->size : static_cast<uint64_t>(file.status->st_size));
-    if (file.is_local()) claims.will_read(file.path, file.status);
-  }
-  return files;
+Job Spread::job() const {
+  Job own = build_job(settings_, output_, {}, start_);
+  own.load_rules = with_output(own.load_rules, *own.sink->tables(), output_);
+  own.load_rules.stages = stages_;
+  own.load_rules.names_key = names_key_;
+  return own;
 }
 
 std::optional<std::string> Spread::local_folder() const {
@@ -101,7 +101,7 @@ std::optional<std::string> Spread::local_folder() const {
 
 Precedents Spread::condense(const Precedents& precedents) const {
   Job own = job();
-  const PartSink& sink = make_partial(own, {0, false, {}}, {});
+  const PartSink& sink = make_partial(own, skipped, {0, false, {}}, {});
   FileClaims claims;
   Summary summary;
   bool has_failed = false;
@@ -121,16 +121,22 @@ Precedents Spread::condense(const Precedents& precedents) const {
 
 PartReport Spread::run(const Part& part, const Precedents& precedents, const Shipping& shipping, size_t threads) const {
   Job own = job();
-  PartSink& sink = make_partial(own, part, shipping);
+  PartSink& sink = make_partial(own, skipped, part, shipping);
   PartReport report;
   const RunControls controls{.threads = threads,
                              .warn = [&](const Problem& problem) { report.warnings.push_back(problem); }};
   const Precedents earlier(precedents.begin(), precedents.lower_bound({part.number, 0, 0}));
   FileClaims claims;
+  OpenHistory history(*sink.store, true);
+  Planning planning(history, own.load_rules, nullptr, part.number + 1);
+  planning.reads_whole_files = true;  // Spark may run this part again while others' rows are being committed.
+  auto step = part.steps.begin();
+  const auto next_step = [&] {
+    return step != part.steps.end() ? std::optional(unpack_wire<PlanStep>(*step++)) : std::nullopt;
+  };
   try {
-    std::vector<InputItem> items(part.files.begin(), part.files.end());
-    if (items.empty()) items.emplace_back(Memory());  // A job may have written nothing but its marker.
-    std::unique_ptr<Source> files = open_archive(items, own.format, controls.chunk_bytes, claims);
+    std::unique_ptr<Source> files =
+        planned_source(empty_archive(own.format, controls.chunk_bytes, claims), next_step, planning);
     replay(own, after_precedents(earlier, std::move(files)), claims, controls, report.summary);
   } catch (const Error& error) {
     report.failure = error;
@@ -138,6 +144,7 @@ PartReport Spread::run(const Part& part, const Precedents& precedents, const Shi
   report.precedents = std::move(sink.found);
   report.summary.state = sink.last_state;
   report.trace = sink.trace().dump();
+  report.findings = packed(sink.take_findings());
   return report;
 }
 
@@ -159,7 +166,7 @@ std::string Spread::follow_syncs(const std::vector<std::string>& traces) const {
 }
 
 CommitReport Spread::commit(const std::function<std::optional<std::string_view>()>& next_parcel,
-                            std::string_view syncs) const {
+                            std::string_view syncs, std::string_view recorded) const {
   const Job own = job();
   TableStore& store = *own.sink->tables();
   CommitReport report;
@@ -174,43 +181,23 @@ CommitReport Spread::commit(const std::function<std::optional<std::string_view>(
     report.rejects += lines;
   };
   store.open();
-  ParcelStack stack(store.limits.names_ignore_case, [&own](const std::string& name, bool is_batch_file) {
-    return [name, format = is_batch_file ? InputFormat::jsonl : own.format] {
-      return reopen_archive(expand_inputs({name}).front(), format);
-    };
-  });
+  ParcelStack stack(store.limits.names_ignore_case);
   while (const std::optional<std::string_view> parcel = next_parcel()) stack.add(*parcel);
   std::unique_ptr<Batch> batch = stack.take();
   batch->syncs = outcomes_from_wire(parse_wire(syncs));
   for (const TableBatch& table : batch->tables) {
     if (table.lineage) std::ignore = store.find(table.lineage->stream);  // A store publishes the tables that it knows.
   }
-  Progress progress;
-  Loader loader(store, progress, output_, keep_rejects);
-  const Mark::Key this_run{.bytes = 1, .load_id = id_};
-  if (output_.reload) loader.load_only_once({.key = this_run, .complete = true, .file = id_});
+  OpenHistory history(store);
+  SkippingRules rules{history, own.load_rules};
+  std::tie(batch->segments, rules.redo_order) = unpack_wire<std::pair<RecordedSegments, RedoOrder>>(recorded);
+  Loader loader(rules, nullptr, {}, keep_rejects);
+  if (output_.reload) loader.load_only_once();
   loader.submit(std::move(batch));
   loader.wait();
   store.finish();
   report.tables = loader.report();
   return report;
-}
-
-void add_part(Summary& whole, const Summary& part) {
-  whole.written += part.written;
-  whole.filtered += part.filtered;
-  whole.rejected += part.rejected;
-  whole.input_bytes += part.input_bytes;
-  for (const auto& [name, count] : part.notices) whole.notices[name] += count;
-  for (const auto& [table, columns] : part.misfits) {
-    for (const auto& [column, count] : columns) whole.misfits[table][column] += count;
-  }
-  if (part.state) whole.state = part.state;
-  // A part has met all the streams of those before it, and in the same order.
-  for (size_t at = 0; at < part.streams.size(); ++at) {
-    if (at == whole.streams.size()) whole.streams.push_back({part.streams[at].name, 0});
-    whole.streams[at].records += part.streams[at].records;
-  }
 }
 
 }  // namespace distributary

@@ -1,6 +1,6 @@
 // The steps of a run that is spread over many processes. Whoever schedules them, as Spark does, moves only values.
 //
-// The driver cuts the files into parts. Every part is run, and the precedents that they find are condensed; this is
+// The driver plans what to read, and cuts that into parts. Every part is run, and the precedents that they find are condensed; this is
 // repeated until there is no new one (see engine/spread/precedents.h). The parcels of that last round go to committers.
 #pragma once
 
@@ -25,13 +25,14 @@ namespace distributary {
 struct Part {
   uint32_t number;
   bool is_last;
-  std::vector<std::string> files;
+  std::vector<std::string> steps;  // Of the driver's plan, packed.
 };
 
 struct PartReport {
   Precedents precedents;
   Summary summary;
   std::string trace;
+  std::string findings;  // Packed.
   std::vector<Problem> warnings;
   // It may come of a wrong guess at the precedents, so it is only the run's if no new ones are found.
   std::optional<Error> failure;
@@ -51,10 +52,11 @@ class Spread {
   explicit Spread(std::string_view text);
   [[nodiscard]] std::string text() const;
 
+  SkippedText skipped;  // By any part. The driver sets it.
+
+  [[nodiscard]] Job job() const;
+
   // For the driver.
-  // Each file with its stored size.
-  [[nodiscard]] std::vector<std::pair<std::string, uint64_t>> list(const std::vector<std::string>& inputs,
-                                                                   std::vector<std::string>& left_out) const;
   // The output's folder, unless it is in S3 or a database.
   [[nodiscard]] std::optional<std::string> local_folder() const;
   [[nodiscard]] std::optional<std::string> reject_file() const { return job().reject_file; }
@@ -69,18 +71,14 @@ class Spread {
                                size_t threads) const;
   // `next_parcel` gives nothing after the last. Each table gets one commit, also if this is done again.
   CommitReport commit(const std::function<std::optional<std::string_view>()>& next_parcel,
-                      std::string_view syncs) const;
+                      std::string_view syncs, std::string_view recorded) const;
 
  private:
-  [[nodiscard]] Job job() const;
-
   Setting settings_;
   OutputRequest output_;
   std::chrono::system_clock::time_point start_ = std::chrono::system_clock::now();
-  std::string id_;
+  uint64_t stages_ = 0;  // These two are as in LoadRules.
+  bool names_key_ = false;
 };
-
-// Adds a later part's summary.
-void add_part(Summary& whole, const Summary& part);
 
 }  // namespace distributary

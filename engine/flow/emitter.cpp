@@ -69,7 +69,8 @@ std::optional<Failure> Emitter::check(const Chunk& chunk) {
         },
         [&](const Event& event) {
           line = event.line;
-          if (const auto* sighting = std::get_if<Sighting>(&event.what)) sighting->watch->check(*sighting);
+          if (const auto* sighting = std::get_if<Sighting>(&event.what); sighting != nullptr && !has_skipped_records_)
+            sighting->watch->check(*sighting);
           if (const auto* checkpoint = std::get_if<Checkpoint>(&event.what)) checkpoint->pass();
           if (const auto* rejection = std::get_if<Rejection>(&event.what);
               rejection != nullptr && chunk.line_number(line) == 1 && !chunk.is_precedent) {
@@ -114,6 +115,7 @@ void Emitter::emit(Chunk& chunk) {
       [&](const Event& event) { act_on(chunk, event); });
   sink_.write(chunk);
   if (!std::exchange(in_precedent_, false)) count(chunk);
+  if (chunk.skipped != nullptr) count_skipped(chunk);
   if (results.failure) throw results.failure->error.at(chunk.place(results.failure->line));
   if (chunk.read_failure && !results.cut) {
     throw chunk.read_failure->at(chunk.input ? chunk.place(results.lines) : chunk.batch ? chunk.batch->place : "");
@@ -130,6 +132,13 @@ void Emitter::count(Chunk& chunk) {
   summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
   for (const Tally& tally : results.tallies) note(*tally.notice, tally.count, chunk.place(tally.first_line));
   for (const Misfits::Count& misfit : results.misfits.counts()) note(misfit, chunk.place(misfit.first_line));
+}
+
+void Emitter::count_skipped(const Chunk& chunk) {
+  summary_.already_loaded += chunk.skipped->written;
+  summary_.filtered += chunk.skipped->filtered;
+  summary_.input_bytes += chunk.batch ? 0 : chunk.input_bytes;
+  has_skipped_records_ = has_skipped_records_ || chunk.skipped->written + chunk.skipped->filtered != 0;
 }
 
 void Emitter::declare(const Stream& stream) {

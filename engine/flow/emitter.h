@@ -28,6 +28,8 @@ class Emitter {
   // Writes the chunk, and then throws its failure if it has one.
   void emit(Chunk& chunk);
 
+  // They have shown, in their own run, that the input has what the settings name.
+  [[nodiscard]] bool has_skipped_records() const { return has_skipped_records_; }
   [[nodiscard]] std::string owed_activations() const { return activations_.owed(); }
   void send_deferred_activations() { activations_.finish(); }
   // Completes the summary, gives the warnings and saves what stages remember. Call it after a failure too.
@@ -38,6 +40,7 @@ class Emitter {
   void in_input_order(const ChunkResults& results, const OnRun& on_run, const OnEvent& on_event) const;
   void admit(const Stream& stream);
   void count(Chunk& chunk);
+  void count_skipped(const Chunk& chunk);
   void declare(const Stream& stream);
   void act_on(const Chunk& chunk, const Event& event);
   void note(const Notice& notice, uint64_t count, const std::string& place);
@@ -61,6 +64,7 @@ class Emitter {
   std::optional<Problem> first_rejection_;
   std::set<std::string> warned_;
   bool in_precedent_ = false;
+  bool has_skipped_records_ = state_.job.has_skipped_records;
 };
 
 }  // namespace distributary

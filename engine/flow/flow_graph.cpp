@@ -213,6 +213,22 @@ void FlowGraph::work(Chunk& chunk) {
   if (thread.worker && thread.worker->overgrown()) thread.worker.reset();
   if (!thread.worker) thread.worker = std::make_unique<Worker>(state_);
   thread.worker->process(chunk);
+  if (chunk.step) sum_up_for_history(chunk);
+}
+
+void FlowGraph::sum_up_for_history(Chunk& chunk) const {
+  ChunkResults& results = chunk.results;
+  const std::string_view text = chunk.text.view().substr(0, results.cut.value_or(chunk.text.size()));
+  results.messages = TextPoint().after(text.substr(chunk.start, chunk.encoded->read_to - chunk.start));
+  results.rest = TextPoint().after(text.substr(chunk.encoded->read_to));
+  for (uint32_t ledger = 0; ledger < ledgers_.size(); ++ledger) {
+    for (auto& [stream, records] : ledgers_[ledger]->counted(chunk.notes))
+      results.ordinals[{ledger, std::move(stream)}] = records;
+  }
+  if (chunk.skipped == nullptr) return;
+  for (const auto& [counter, records] : chunk.skipped->ordinals) {
+    if (counter.first < ledgers_.size()) ledgers_[counter.first]->count_skipped(chunk.notes, counter.second, records);
+  }
 }
 
 void FlowGraph::Thread::count(Chunk& chunk) {

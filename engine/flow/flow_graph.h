@@ -39,6 +39,7 @@ class FlowGraph {
   };
 
   void work(Chunk& chunk);
+  void sum_up_for_history(Chunk& chunk) const;
 
   RunState& state_;
   Feed& feed_;

@@ -33,6 +33,7 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
   job.sink->start(claims);
   summary.total_input_bytes = source->total_bytes();
   summary.left_out = source->left_out();
+  source = job.sink->choose_input(std::move(source), job.load_rules);
 
   RunState state(job);
   Emitter emitter(state, controls, summary);
@@ -45,7 +46,9 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
         feed.add_closing_chunk(owed);
         graph.run();
       }
-      for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
+      if (!emitter.has_skipped_records()) {
+        for (const StageScope& scope : state.scopes) scope.finish(controls.warn);
+      }
       emitter.send_deferred_activations();
       if (!job.sink->takes_batches()) require_singer(summary);
       job.sink->end_input([&](const Lineage& lineage) {
@@ -55,6 +58,8 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
   } catch (const Error& failure) {
     clean_up_after(failure, controls, [&] { emitter.close(graph.records_by_stream_id()); });
     clean_up_after(failure, controls, [&] { job.sink->salvage(); });
+    if (failure.blame() == Error::Blame::configuration)
+      clean_up_after(failure, controls, [&] { job.sink->note_bad_settings(); });
     job.sink->amend(summary);
     throw;
   }

@@ -114,7 +114,8 @@ void Worker::process(Chunk& chunk) {
   }
   if (reader_.scanner().non_finite() != non_finite_counted_) [[unlikely]]
     count_non_finite();
-  if (!failed()) record_.chunk->encoded->read_to = static_cast<size_t>(end - record_.chunk->text.data());
+  // A BATCH is not dealt with until its files are.
+  if (!failed() && !record_.chunk->results.batch) record_.chunk->encoded->read_to = static_cast<size_t>(end - record_.chunk->text.data());
   return next;
 }
 
@@ -182,7 +183,7 @@ void Worker::on_schema(const InputStream& stream, std::string_view text) {
   if (!is_repeat) replace_schema(stream, schema);
   if (failed()) return;
   route_of(stream)->declare(record_);  // Even a repeat matters if another stream has written under the same name since.
-  if (!is_repeat) record_.report(Declaration{stream.name});
+  if (!is_repeat) record_.report(Declaration{stream.name, text});
 }
 
 void Worker::on_activation(const InputStream& stream, std::string_view text) {

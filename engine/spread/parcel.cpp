@@ -17,8 +17,6 @@ struct PackedChange {
 
 class Packer {
  public:
-  explicit Packer(const std::function<ParcelInput(const Reach&)>& input_of) : input_of_(input_of) {}
-
   std::string pack(PartItem batch, std::span<const TableBatch* const> tables) {
     size_t size = size_t{64} << 10;
     for (const TableBatch* table : tables) size += table->bytes;
@@ -29,7 +27,6 @@ class Packer {
                                              {"batch", batch.second},
                                              {"tables", std::move(tables_)},
                                              {"layouts", std::move(layouts_)},
-                                             {"inputs", std::move(inputs_)},
                                              {"sections", std::move(sections)}})
                                    .dump();
     bytes_ += header;
@@ -50,8 +47,8 @@ class Packer {
       bytes_ += change.bytes();
     }
     Json stretches = Json::array();
-    for (const auto& [reach, first, file] : table.stretches)
-      stretches.items().push_back(Json::array({reach != nullptr ? Json(index_of(*reach)) : Json(), first, *file}));
+    for (const TableBatch::Stretch& stretch : table.stretches)
+      stretches.items().push_back(Json::array({stretch.segment, stretch.first, *stretch.file}));
     return Json::object({{"stream", table.table->lineage.stream},
                          {"source", table.table->lineage.source},
                          {"facts", Json::array({table.facts.begin(), table.facts.end()})},
@@ -67,16 +64,6 @@ class Packer {
     return index->second;
   }
 
-  size_t index_of(const Reach& reach) {
-    const auto [index, is_new] = input_indexes_.try_emplace(&reach, input_indexes_.size());
-    if (is_new) {
-      const auto [number, is_batch_file] = input_of_(reach);
-      inputs_.items().push_back(
-          Json::object({{"number", number}, {"is_batch_file", is_batch_file}, {"mark", to_wire(reach.mark)}}));
-    }
-    return index->second;
-  }
-
   uint32_t number_of(const RowLayout& layout) {
     const auto [number, is_new] = layout_numbers_.try_emplace(&layout, layout_numbers_.size() + 1);
     if (is_new) {
@@ -87,13 +74,10 @@ class Packer {
     return number->second;
   }
 
-  const std::function<ParcelInput(const Reach&)>& input_of_;
   std::string bytes_;
   Json tables_ = Json::array();
   Json layouts_ = Json::array();
-  Json inputs_ = Json::array();
   std::unordered_map<uint64_t, size_t> table_indexes_;
-  std::unordered_map<const Reach*, size_t> input_indexes_;
   std::unordered_map<const RowLayout*, uint32_t> layout_numbers_;
 };
 
@@ -101,9 +85,10 @@ void append_section(TableBatch& whole, const TableBatch& section) {
   if (section.lineage) whole.lineage = section.lineage;
   if (section.definition) whole.definition = section.definition;
   whole.spilled.insert(whole.spilled.end(), section.spilled.begin(), section.spilled.end());
-  for (const auto& [reach, first, file] : section.stretches) {
-    if (whole.stretches.empty() || whole.stretches.back().reach != reach || *whole.stretches.back().file != *file)
-      whole.stretches.push_back({reach, whole.count + first, file});
+  for (const TableBatch::Stretch& stretch : section.stretches) {
+    const TableBatch::Stretch* last = whole.stretches.empty() ? nullptr : &whole.stretches.back();
+    if (last == nullptr || last->segment != stretch.segment || *last->file != *stretch.file)
+      whole.stretches.push_back({stretch.segment, whole.count + stretch.first, stretch.file});
   }
   whole.facts.insert(section.facts.begin(), section.facts.end());
   whole.count += section.count;
@@ -112,9 +97,8 @@ void append_section(TableBatch& whole, const TableBatch& section) {
 
 }  // namespace
 
-std::string pack_parcel(PartItem batch, std::span<const TableBatch* const> tables,
-                        const std::function<ParcelInput(const Reach&)>& input_of) {
-  return Packer(input_of).pack(batch, tables);
+std::string pack_parcel(PartItem batch, std::span<const TableBatch* const> tables) {
+  return Packer().pack(batch, tables);
 }
 
 void ParcelStack::add(std::string_view parcel) {
@@ -136,8 +120,6 @@ void ParcelStack::add(std::string_view parcel) {
     if (!known) known = std::make_shared<RowLayout>(std::move(layout));
     layouts.push_back(known.get());
   }
-  std::vector<const Reach*> reaches;
-  for (const Json& input : header["inputs"].items()) reaches.push_back(reach_of(batch, input));
 
   const char* at = parcel.data();
   std::vector<Change> changes;
@@ -149,10 +131,9 @@ void ParcelStack::add(std::string_view parcel) {
     if (!listed["lineage"].is(Kind::null)) section.lineage = Lineage::from(listed["lineage"]);
     if (!listed["definition"].is(Kind::null)) section.definition = tables[number_in(listed["definition"])];
     for (const Json& stretch : listed["stretches"].items()) {
-      const Json& input = stretch.items()[0];
-      section.stretches.push_back({input.is(Kind::null) ? nullptr : reaches[number_in(input)],
-                                   number_in(stretch.items()[1]),
-                                   std::make_shared<std::string>(stretch.items()[2].text())});
+      const std::vector<Json>& parts = stretch.items();
+      section.stretches.push_back(
+          {number_in(parts[0]), number_in(parts[1]), std::make_shared<std::string>(parts[2].text())});
     }
     changes.resize(section.count = number_in(listed["changes"]));
     for (Change& change : changes) {
@@ -165,21 +146,6 @@ void ParcelStack::add(std::string_view parcel) {
     }
     batch_->spool.put(changes, section.spilled);
   }
-}
-
-// An input's last batch has the mark of the whole of it.
-const Reach* ParcelStack::reach_of(PartItem batch, const Json& input) {
-  Mark mark = mark_from_wire(input["mark"]);
-  Latest& latest = inputs_[{batch.first, number_in<uint32_t>(input["number"])}];
-  if (latest.reach == nullptr) {
-    const Input file(mark.file, reopen_(mark.file, flag_in(input["is_batch_file"])));
-    latest.reach = &batch_->reaches.emplace_back(Reach{std::make_shared<Track>(file, "", std::set<Mark::Key>()), {}});
-  }
-  if (batch.second >= latest.batch) {
-    latest.batch = batch.second;
-    latest.reach->mark = std::move(mark);
-  }
-  return latest.reach;
 }
 
 std::unique_ptr<Batch> ParcelStack::take() {

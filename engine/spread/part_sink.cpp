@@ -1,5 +1,6 @@
 #include "engine/spread/part_sink.h"
 
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -9,11 +10,11 @@
 
 namespace distributary {
 
-PartSink::PartSink(const BatchingSink& output, uint32_t part, bool is_last, Shipping shipping)
-    : BatchingSink(output.store, std::nullopt, output.erases),
-      part_(part),
-      is_last_(is_last),
-      shipping_(std::move(shipping)) {}
+PartSink::PartSink(const BatchingSink& output, InputFormat format, const SkippedText& skipped, uint32_t part, bool is_last, Shipping shipping)
+    : BatchingSink(output.store, output.erases, part), part_(part), is_last_(is_last), shipping_(std::move(shipping)) {
+  tracker.format = format;
+  batcher.pass_over(skipped);
+}
 
 void PartSink::advance(const Chunk& chunk, size_t position) {
   if (!chunk.is_precedent && !std::exchange(is_past_precedents_, true) && part_ != 0) syncs.lose_track();
@@ -36,16 +37,16 @@ void PartSink::write(const Chunk& chunk) {
   constexpr size_t batch_bytes = size_t{16} << 20;
   end_chunk(chunk);
   const std::set<size_t> positions = finder_.find_in(chunk);
-  if (chunk.is_precedent) {
+  const bool is_of_earlier_part = chunk.is_precedent && !chunk.step;
+  if (is_of_earlier_part) {
     if (chunk.start == 0) still_precedents.push_back(!positions.empty());
   } else if (!chunk.closing) {
     keep_precedents(chunk, positions);
   }
-  if (chunk.is_precedent || shipping_.committers == 0) {
+  if (is_of_earlier_part || shipping_.committers == 0) {
     batcher.pass_over(chunk);
     return;
   }
-  if (chunk.batch && chunk.input) batch_files_.insert(chunk.input->name());
   if (const std::string rejects = RejectFile::lines_for(chunk); !rejects.empty()) shipping_.send_rejects(rejects);
   batcher.add(chunk);
   if (batcher.batch().bytes >= batch_bytes) ship();
@@ -66,27 +67,18 @@ void PartSink::keep_precedents(const Chunk& chunk, const std::set<size_t>& posit
 
 void PartSink::commit() {
   if (shipping_.committers == 0) return;
-  is_last_ ? batcher.finish() : batcher.finish_inputs();
+  is_last_ ? batcher.finish() : tracker.finish_inputs();
   ship();
 }
 
 void PartSink::ship() {
   const std::unique_ptr<Batch> batch = batcher.take();
-  if (std::string_view states = batch->states; !states.empty()) {
-    states.remove_suffix(1);
-    last_state = states.substr(states.rfind('\n') + 1);
-  }
+  if (const std::optional<std::string_view> state = last_line_of(batch->states)) last_state = *state;
   std::map<size_t, std::vector<const TableBatch*>> by_committer;
   for (const TableBatch& table : batch->tables)
     by_committer[hash_of(store->table_name(table.table->lineage.stream)) % shipping_.committers].push_back(&table);
-  const auto input_of = [this](const Reach& reach) {
-    return ParcelInput{input_numbers_.try_emplace(reach.track, input_numbers_.size()).first->second,
-                       batch_files_.contains(reach.mark.file)};
-  };
-  // In input order, so that a second attempt gives the same numbers.
-  for (const Reach& reach : batch->reaches) input_of(reach);
   for (const auto& [committer, tables] : by_committer)
-    shipping_.send_parcel(committer, pack_parcel({part_, batches_}, tables, input_of));
+    shipping_.send_parcel(committer, pack_parcel({part_, batches_}, tables));
   ++batches_;
 }
 

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -24,16 +23,24 @@ struct Shipping {
   std::function<void(std::string_view lines)> send_rejects = {};
 };
 
+struct PartFindings {
+  Findings findings;
+  std::vector<InputId> unkeyed;  // As in InputTracker.
+
+  void fields(auto& visit) { visit(findings, unkeyed); }
+};
+
 class PartSink final : public BatchingSink {
  public:
-  // `output` is the sink that one run over the whole archive would have.
-  PartSink(const BatchingSink& output, uint32_t part, bool is_last, Shipping shipping);
+  // `output` is the sink that one run over the whole archive would have, and `skipped` what any part skips.
+  PartSink(const BatchingSink& output, InputFormat format, const SkippedText& skipped, uint32_t part, bool is_last, Shipping shipping);
 
   Precedents found;
   std::vector<bool> still_precedents;  // For each that was read first.
   std::optional<std::string> last_state;
   // Of the part alone, for the driver to follow the syncs of the whole archive. Empty while no version has come.
   [[nodiscard]] Json trace() const;
+  [[nodiscard]] PartFindings take_findings() { return {tracker.take(), {tracker.unkeyed.begin(), tracker.unkeyed.end()}}; }
 
   [[nodiscard]] std::string describe() const override { return store->describe(); }
   void start(FileClaims& /*claims*/) override { store->open(); }
@@ -57,8 +64,6 @@ class PartSink final : public BatchingSink {
   uint64_t offset_ = 0;  // In the part's text.
   uint64_t batch_offset_ = 0;
   uint32_t batches_ = 0;
-  std::map<std::shared_ptr<Track>, uint32_t> input_numbers_;
-  std::set<std::string> batch_files_;
 };
 
 }  // namespace distributary

@@ -53,17 +53,6 @@ Table table_from_wire(const Json& json, bool names_ignore_case) {
   return table;
 }
 
-Json to_wire(const Mark& mark) {
-  return Json::array({mark.key.bytes, mark.key.hash, mark.head, mark.complete, mark.file, mark.gaps_as_text()});
-}
-
-Mark mark_from_wire(const Json& json) {
-  const std::vector<Json>& parts = json.items();
-  Mark mark{{number_in(parts[0]), number_in(parts[1])}, number_in(parts[2]), flag_in(parts[3]), parts[4].text()};
-  mark.read_gaps(parts[5].text());
-  return mark;
-}
-
 Json to_wire(const Summary& summary) {
   Json streams = Json::object();
   for (const auto& [name, records] : summary.streams) streams.members().push_back({name, records});
@@ -74,7 +63,7 @@ Json to_wire(const Summary& summary) {
     for (const auto& [column, count] : columns) misfits.items().push_back(Json::array({table, column, count}));
   }
   return Json::array({summary.written, summary.filtered, summary.rejected, summary.input_bytes, std::move(streams),
-                      std::move(notices), summary.state ? Json(*summary.state) : Json(), std::move(misfits)});
+                      std::move(notices), summary.state ? Json(*summary.state) : Json(), std::move(misfits), summary.already_loaded});
 }
 
 Summary summary_from_wire(const Json& json) {
@@ -86,6 +75,7 @@ Summary summary_from_wire(const Json& json) {
   summary.input_bytes = number_in(parts[3]);
   for (const auto& [name, records] : parts[4].members()) summary.streams.push_back({name, number_in(records)});
   for (const auto& [name, count] : parts[5].members()) summary.notices[name] = number_in(count);
+  summary.already_loaded = number_in(parts[8]);
   if (!parts[6].is(Kind::null)) summary.state = parts[6].text();
   for (const Json& misfit : parts[7].items())
     summary.misfits[misfit.items()[0].text()][misfit.items()[1].text()] = number_in(misfit.items()[2]);

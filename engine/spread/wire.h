@@ -8,7 +8,7 @@
 #include "distributary/json.h"
 #include "distributary/run.h"
 #include "engine/base/options.h"
-#include "engine/table/mark.h"
+#include "engine/table/history/packing.h"
 #include "engine/table/table.h"
 
 namespace distributary {
@@ -25,12 +25,16 @@ template <class Number = uint64_t>
 [[nodiscard]] inline bool flag_in(const Json& json) { return json.text() == "true"; }
 
 [[nodiscard]] Json to_wire(const Table& table);
-[[nodiscard]] Json to_wire(const Mark& mark);
 [[nodiscard]] Json to_wire(const Setting& setting);
 [[nodiscard]] Json to_wire(const Summary& summary);
 [[nodiscard]] Summary summary_from_wire(const Json& json);
 [[nodiscard]] Table table_from_wire(const Json& json, bool names_ignore_case);
-[[nodiscard]] Mark mark_from_wire(const Json& json);
 [[nodiscard]] Setting setting_from_wire(const Json& json);
+
+// For what the same build has packed.
+template <class Value>
+[[nodiscard]] Value unpack_wire(std::string_view bytes) {
+  return unpacked<Value>(bytes).value();
+}
 
 }  // namespace distributary

@@ -10,6 +10,7 @@ void ChunkResults::clear() {
   lines = 0;
   written = 0;
   filtered = 0;
+  ordinals.clear();
   has_state = false;
   unsent_runs.clear();
   failure.reset();

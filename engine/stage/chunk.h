@@ -19,6 +19,8 @@
 #include "engine/stage/ledger.h"
 #include "engine/stage/misfits.h"
 #include "engine/stage/stream.h"
+#include "engine/stage/text_counts.h"
+#include "engine/stage/text_point.h"
 #include "engine/stage/trace.h"
 
 namespace distributary {
@@ -26,7 +28,7 @@ namespace distributary {
 struct Cell;
 struct Chunk;
 class FieldWatch;
-class Source;
+struct PlanStep;
 
 struct Range {
   uint64_t begin;
@@ -36,23 +38,18 @@ struct Range {
 // One file or pipe.
 class Input {
  public:
-  using Reopen = std::function<std::unique_ptr<Source>()>;
-
-  explicit Input(std::string name, Reopen reopen = nullptr) : name_(std::move(name)), reopen_(std::move(reopen)) {}
+  explicit Input(std::string name) : name_(std::move(name)) {}
   virtual ~Input() = default;
 
   // Fills in the text of a chunk that its source handed out as a range. Runs on many workers at once.
   virtual void load(Chunk& /*chunk*/, Range /*range*/) const {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  // Gives the same text once more, on any thread. Empty for a pipe.
-  [[nodiscard]] const Reopen& reopen() const { return reopen_; }
   [[nodiscard]] uint64_t lines_done() const { return lines_done_; }
-  void count_lines(uint32_t lines) { lines_done_ += lines; }
+  void count_lines(uint64_t lines) { lines_done_ += lines; }
 
  private:
   std::string name_;
-  Reopen reopen_;
   uint64_t lines_done_ = 0;
 };
 
@@ -91,6 +88,7 @@ struct Run {
 
 struct Declaration {
   std::string source;
+  std::string_view text;
 };
 
 struct Activation {
@@ -172,6 +170,10 @@ struct ChunkResults {
   uint32_t lines = 0;
   uint64_t written = 0;
   uint64_t filtered = 0;
+  // Only for a sink that keeps a history: the text to the end of the last message that is dealt with, and the rest.
+  TextPoint messages;
+  TextPoint rest;
+  TextCounts::Ordinals ordinals;
   bool has_state = false;
   std::vector<uint32_t> unsent_runs;  // Those that need a SCHEMA, as of `compared_at`: see SentSchemas.
   uint64_t compared_at = 0;
@@ -193,6 +195,8 @@ struct Piece {
   std::optional<Error> read_failure;  // What stopped the source after this text.
   std::vector<uint64_t> input_lines;  // The line number of each line of the text, and one more, if they differ.
   bool is_precedent = false;          // It is neither counted nor kept: see spread/precedents.h.
+  std::shared_ptr<const PlanStep> step;  // Set if the sink has chosen what to read.
+  const TextCounts* skipped = nullptr;   // Set for a precedent that stands in for text which is not read.
 
   // Set by the engine.
   size_t sequence = 0;

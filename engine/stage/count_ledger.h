@@ -13,7 +13,7 @@
 namespace distributary {
 
 class CountLedger final : public Ledger {
-  using Total = std::atomic<uint64_t>;
+  using Total = std::pair<const std::string, std::atomic<uint64_t>>;  // Of a stream.
   struct Entry;
 
  public:
@@ -43,6 +43,8 @@ class CountLedger final : public Ledger {
   };
 
   bool settle(LedgerNotes& notes) override;
+  [[nodiscard]] std::vector<std::pair<std::string, uint64_t>> counted(LedgerNotes& notes) const override;
+  void count_skipped(LedgerNotes& notes, const std::string& stream, uint64_t records) const override;
 
  private:
   struct Entry {
@@ -55,7 +57,7 @@ class CountLedger final : public Ledger {
   Total& total_of(const std::string& stream) const;
 
   mutable std::mutex mutex_;
-  mutable std::unordered_map<std::string, Total> totals_;
+  mutable std::unordered_map<std::string, std::atomic<uint64_t>> totals_;
 };
 
 }  // namespace distributary

@@ -7,7 +7,9 @@
 // cannot promise that has a wrong chunk processed again before it is settled, which holds up the chunks after it.
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -47,6 +49,10 @@ class Ledger {
   [[nodiscard]] virtual bool must_redo_first(LedgerNotes& /*notes*/) const { return false; }
   // Returns whether the chunk's guesses were right.
   virtual bool settle(LedgerNotes& notes) = 0;
+
+  // For a ledger that counts records, on the chunk's worker: those of each stream, and those that it stands in for.
+  [[nodiscard]] virtual std::vector<std::pair<std::string, uint64_t>> counted(LedgerNotes& /*notes*/) const { return {}; }
+  virtual void count_skipped(LedgerNotes& /*notes*/, const std::string& /*stream*/, uint64_t /*records*/) const {}
 };
 
 }  // namespace distributary

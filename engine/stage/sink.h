@@ -17,7 +17,9 @@
 #include "engine/stage/chunk.h"
 #include "engine/stage/lineage.h"
 #include "engine/stage/load_memory.h"
+#include "engine/stage/load_rules.h"
 #include "engine/stage/record.h"
+#include "engine/stage/source.h"
 #include "engine/stage/stream.h"
 
 namespace distributary {
@@ -54,6 +56,8 @@ class Sink {
 
   // Called once, before any input is read.
   virtual void start(FileClaims& claims) = 0;
+  // Called next. A sink that has had some of the input before gives a source of the rest.
+  virtual std::unique_ptr<Source> choose_input(std::unique_ptr<Source> all, const LoadRules& /*rules*/) { return all; }
   // Throws if the sink cannot take a new stream. Called before any of the chunk that brings it is written.
   virtual void admit(const Stream& /*stream*/) {}
   // The calls below that follow belong at `position` of the chunk's Encoded.
@@ -73,6 +77,8 @@ class Sink {
   virtual void commit() = 0;
   // The run has failed. A sink that commits as it goes keeps what came before the failure.
   virtual void salvage() {}
+  // After that, if the failure was that the settings do not fit the input.
+  virtual void note_bad_settings() {}
   // Recounts the records that it took but did not write, and warns of them.
   virtual void amend(Summary& /*summary*/) const {}
 

@@ -17,6 +17,8 @@ namespace distributary {
 enum class InputFormat : uint8_t { singer, jsonl, json };
 inline const std::vector<std::string> input_format_names{"singer", "jsonl", "json"};
 
+class InputFiles;
+
 class Source {
  public:
   // next() returns within about this long, with an empty chunk if need be, so that a slow pipe holds nothing up.
@@ -30,6 +32,8 @@ class Source {
   [[nodiscard]] virtual std::optional<uint64_t> total_bytes() const = 0;
   // The paths that folders and globs hold but do not stand for, such as a writer's markers.
   [[nodiscard]] virtual std::vector<std::string> left_out() const { return {}; }
+  // Null unless it can be read in any other way than from start to end.
+  [[nodiscard]] virtual const InputFiles* files() const { return nullptr; }
   // A source of the files that a BATCH message lists.
   [[nodiscard]] virtual std::unique_ptr<Source> open_batch(const std::vector<std::string>& paths) const = 0;
 };

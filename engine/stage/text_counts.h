@@ -9,10 +9,12 @@
 namespace distributary {
 
 struct TextCounts {
+  // The records that reached each stage which numbers them, by the stage's ledger and the stream.
+  using Ordinals = std::map<std::pair<uint32_t, std::string>, uint64_t>;
+
   uint64_t written = 0;
   uint64_t filtered = 0;
-  // The records that reached each stage which numbers them, by the stage's ledger and the stream.
-  std::map<std::pair<uint32_t, std::string>, uint64_t> ordinals = {};
+  Ordinals ordinals = {};
 
   void add(const TextCounts& more) {
     written += more.written;

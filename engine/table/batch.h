@@ -12,25 +12,20 @@
 
 #include "engine/base/large_pages.h"
 #include "engine/table/changes.h"
-#include "engine/table/progress.h"
+#include "engine/table/history/findings.h"
 #include "engine/table/spool.h"
 #include "engine/table/store.h"
 #include "engine/table/syncs.h"
 
 namespace distributary {
 
-// An input, and how far the batch takes it.
-struct Reach {
-  std::shared_ptr<Track> track;
-  Mark mark;
-};
-
 struct TableBatch {
   // The changes from `first` to the next stretch come from one input.
   struct Stretch {
-    const Reach* reach;  // Null for an input that is never skipped.
+    SegmentId segment;
     size_t first;
     std::shared_ptr<const std::string> file;
+    bool has_unversioned_rows = false;
   };
 
   LoadedTable* table = nullptr;
@@ -46,7 +41,8 @@ struct TableBatch {
 
 struct Batch {
   std::deque<TableBatch> tables;
-  std::deque<Reach> reaches;
+  Findings findings;
+  RecordedSegments segments;  // What the history has made of those.
   std::unordered_set<std::shared_ptr<const RowLayout>> layouts;  // Keeps those of the changes alive.
   std::string states;                                            // Their values, one on each line.
   SyncOutcomes syncs;                                            // Those that have ended since the batch before.

@@ -17,15 +17,17 @@
 
 #include "engine/stage/chunk.h"
 #include "engine/table/batch.h"
-#include "engine/table/progress.h"
+#include "engine/table/history/input_tracker.h"
 
 namespace distributary {
+
+// Each ends in a newline, which is left off.
+[[nodiscard]] std::optional<std::string_view> last_line_of(std::string_view lines);
 
 class Batcher {
  public:
   // `erases` says whether a deletion removes its row, or is stored like any other record.
-  Batcher(Progress& progress, std::optional<std::string> load_id, bool erases)
-      : progress_(progress), load_id_(std::move(load_id)), erases_(erases) {}
+  Batcher(InputTracker& tracker, bool erases) : tracker_(tracker), erases_(erases) {}
 
   void declare(uint32_t stream_id, Lineage lineage, TablePtr definition);
   // Gives the last batch a table that this run has no stream for. With `is_declared`, `replace` empties it.
@@ -36,14 +38,17 @@ class Batcher {
   void activate(const std::string& source, const std::string& stream, int64_t version, Change::Action action,
                 size_t position);
   void withhold(size_t position) { gaps_.push_back(position); }
+  // The tracker must have entered it.
   void add(const Chunk& chunk);
   // Notes what later chunks need to know of this one, and adds none of it.
   void pass_over(const Chunk& chunk);
-  void finish_inputs();
+  // The same, for text that is not read.
+  void pass_over(const SkippedText& skipped);
   // The input has ended well, so the open batch is the last.
   void finish();
 
   Batch& batch() { return *batch_; }
+  // It has no findings yet.
   std::unique_ptr<Batch> take();
 
  private:
@@ -51,16 +56,9 @@ class Batcher {
     LoadedTable loaded;  // The loader's.
     std::optional<Lineage> lineage;
     TablePtr definition;
+    uint32_t number = 0;  // Among the tracker's tables.
     bool has_unversioned_rows = false;
     TableBatch* open = nullptr;
-  };
-
-  // An input that has not ended. A BATCH's file lies on top of the input that named it.
-  struct Reading {
-    std::shared_ptr<Input> input;
-    std::shared_ptr<Track> track;
-    std::unordered_set<Target*> targets = {};
-    Reach* reach = nullptr;  // In the open batch.
   };
 
   struct Activated {
@@ -72,22 +70,16 @@ class Batcher {
 
   Target& target_named(const std::string& source, const std::string& stream);
   TableBatch& open(Target& target);
-  TableBatch& batch_of(Target& target, Reading* reading);
-  void add_change(Target& target, Reading* reading, const Change& change);
-  void add_activation(const Activated& activated, Reading* reading, uint64_t position);
-  Reading* reading_of(const Chunk& chunk);
-  Reach* reach_of(Reading& reading);
-  void finish_reading();
+  void add_change(Target& target, const Change& change);
+  void add_activation(const Activated& activated, uint64_t position);
 
-  Progress& progress_;
-  std::optional<std::string> load_id_;
-  size_t pipes_ = 0;
+  InputTracker& tracker_;
   bool erases_;
   std::deque<Target> targets_;
   std::unordered_map<std::string, Target*> by_name_;
   std::vector<Target*> by_id_;
   std::vector<Target*> opened_;
-  std::vector<Reading> readings_;
+  std::unordered_set<std::string> skipped_unversioned_;  // Streams.
   std::vector<Activated> activated_;
   std::vector<size_t> gaps_;
   std::shared_ptr<const std::string> file_ = std::make_shared<std::string>();  // Of the last chunk.

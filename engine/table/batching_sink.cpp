@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/table/absent_tables.h"
@@ -20,8 +21,24 @@ int64_t version_in(const Json& activation) {
 
 }  // namespace
 
-BatchingSink::BatchingSink(std::shared_ptr<TableStore> the_store, std::optional<std::string> load_id, bool the_erases)
-    : store(std::move(the_store)), erases(the_erases), batcher(progress, std::move(load_id), erases) {}
+LoadRules with_output(LoadRules rules, const TableStore& store, const OutputRequest& request) {
+  rules.appends = store.mode == LoadMode::append;
+  rules.replaces = store.mode == LoadMode::replace;
+  rules.reloads = request.reload;
+  rules.load_id = request.load_id;
+  return rules;
+}
+
+void add_streams(Summary& summary, const std::vector<std::string>& streams) {
+  std::unordered_set<std::string> listed;
+  for (const Summary::StreamCount& stream : summary.streams) listed.insert(stream.name);
+  for (const std::string& stream : streams) {
+    if (listed.insert(stream).second) summary.streams.push_back({stream, 0});
+  }
+}
+
+BatchingSink::BatchingSink(std::shared_ptr<TableStore> the_store, bool the_erases, uint32_t part)
+    : store(std::move(the_store)), erases(the_erases), tracker(part), batcher(tracker, erases) {}
 
 std::unique_ptr<Encoded> BatchingSink::make_encoded() const { return std::make_unique<EncodedRows>(); }
 
@@ -40,8 +57,8 @@ void BatchingSink::declare(const Stream& stream) {
 
 void BatchingSink::advance(const Chunk& chunk, size_t position) {
   position_ = position;
-  // The closing chunk repeats messages that have been followed.
-  if (chunk.closing) return;
+  // These repeat messages that this run or an earlier one has followed.
+  if (chunk.closing || chunk.skipped != nullptr) return;
   const std::vector<TraceEntry>& trace = chunk.encoded->trace;
   if (!trace.empty() && !chunk.batch && std::exchange(input_, chunk.input) != chunk.input)
     follow({TraceEntry::Sort::input, "", 0, 0}, chunk_origin_);
@@ -53,6 +70,11 @@ void BatchingSink::end_chunk(const Chunk& chunk) {
   advance(chunk, chunk.text.size());
   entries_followed_ = 0;
   chunk_origin_ += chunk.text.size();
+  tracker.enter(chunk);
+  if (chunk.skipped == nullptr) return;
+  const SkippedText& skipped = chunk.step->skipped;
+  batcher.pass_over(skipped);
+  skipped_streams.insert(skipped_streams.end(), skipped.streams.begin(), skipped.streams.end());
 }
 
 void BatchingSink::activate(const std::string& source, const std::string& stream, const Json& message) {

@@ -11,16 +11,21 @@
 
 #include "engine/stage/sink.h"
 #include "engine/table/batcher.h"
-#include "engine/table/progress.h"
+#include "engine/table/history/plan.h"
 #include "engine/table/store.h"
 #include "engine/table/syncs.h"
 
 namespace distributary {
 
+// `rules`, with what the output's settings say.
+[[nodiscard]] LoadRules with_output(LoadRules rules, const TableStore& store, const OutputRequest& request);
+// Lists those that it lacks, with no records.
+void add_streams(Summary& summary, const std::vector<std::string>& streams);
+
 class BatchingSink : public Sink, public LoadMemory {
  public:
-  // The last two are as for Batcher.
-  BatchingSink(std::shared_ptr<TableStore> the_store, std::optional<std::string> load_id, bool the_erases);
+  // `erases` is as for Batcher, and `part` as for Recognizer.
+  BatchingSink(std::shared_ptr<TableStore> the_store, bool the_erases, uint32_t part = 0);
 
   const std::shared_ptr<TableStore> store;
   const bool erases;
@@ -44,7 +49,7 @@ class BatchingSink : public Sink, public LoadMemory {
  protected:
   // The tables of earlier runs. The first call looks at them all.
   const std::vector<KnownTable>& known_tables();
-  // Gives `syncs` what is left of the chunk's trace. Call it once for each chunk.
+  // Call it once for each chunk, before the batcher has it. Gives `syncs` what is left of its trace.
   void end_chunk(const Chunk& chunk);
   // Each entry of the input's trace, with where its chunk starts.
   virtual void follow(const TraceEntry& entry, uint64_t origin) { syncs.add(entry, origin); }
@@ -52,8 +57,9 @@ class BatchingSink : public Sink, public LoadMemory {
   [[nodiscard]] virtual bool may_finish_other_syncs() const { return syncs.may_finish_others(); }
 
   Syncs syncs;
-  Progress progress;
+  InputTracker tracker;
   Batcher batcher;
+  std::vector<std::string> skipped_streams;  // They may repeat.
 
  private:
   std::unordered_map<std::string, std::string> owners_;  // Of table names.

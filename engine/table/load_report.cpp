@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/json/strings.h"
-#include "engine/table/mark.h"
+#include "engine/table/history/entry.h"
 
 namespace distributary {
 namespace {
@@ -66,18 +66,13 @@ void uncount_uncommitted(Summary& summary, const LoadReport& report) {
   summary.written = std::min(summary.written, stored);
 }
 
-void warn_of_unwritten(const Summary& summary, const LoadReport& report,
+void warn_of_unwritten(const LoadReport& report,
                        const std::function<void(const Problem&)>& warn) {
   const TableReport total = total_of(report);
-  if (summary.already_loaded != 0) {
-    warn({fmt::format("{} of {} records were skipped, as their tables have had them from the same text before",
-                      summary.already_loaded, summary.read()),
-          "pass --reload to load them again"});
-  }
   if (total.in_doubt != 0) {
     warn({fmt::format("{} of the skipped records may be missing from their tables: an earlier run rejected more "
                       "than {} lines of their file, and tables remember no more",
-                      total.in_doubt, Mark::most_gaps),
+                      total.in_doubt, Gaps::most_listed),
           "unless you have done so, load the later lines of that run's reject file"});
   }
   if (total.outdated != 0) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <tuple>
 #include <utility>
 
-#include "engine/table/skipping.h"
 #include "engine/table/table_load.h"
 
 namespace distributary {
@@ -64,8 +64,7 @@ void Loader::load(Batch& batch) {
     table.table->is_declared = true;
   }
   for (const auto& [sync, outcome] : batch.syncs) syncs_[sync] = outcome;
-  for (const Mark& mark : store_.take_marks()) progress_.learn(mark);
-  for (const Reach& reach : batch.reaches) progress_.learn_own(*reach.track, reach.mark);
+  if (recorder_ != nullptr) batch.segments = recorder_->record({&batch.findings, 1});
   if (!batch.tables.empty()) commit_all(batch);
   for (std::string_view rest = batch.states; !rest.empty(); rest.remove_prefix(rest.find('\n') + 1))
     on_state_(rest.substr(0, rest.find('\n')));
@@ -104,31 +103,21 @@ void Loader::commit_all(Batch& batch) {
 
 void Loader::commit(TableWriter& writer, const Batch& batch, std::span<TableBatch* const> group) {
   std::vector<LoadedTable*> tables;
-  std::vector<std::optional<int64_t>> revisions;
-  std::vector<LoadedTable::Sync> syncs_before;
+  std::vector<std::pair<LoadedTable::Sync, LoadedTable::Run>> before;
   for (const TableBatch* part : group) {
     LoadedTable* table = tables.emplace_back(part->table);
-    revisions.push_back(table->revision);
-    syncs_before.push_back(table->sync);
-    table->marks_added.clear();
-    table->marks_dropped.clear();
+    before.emplace_back(table->sync, table->run);
   }
   writer.begin(tables);
-  for (size_t at = 0; at < group.size(); ++at) {
-    if (tables[at]->revision == revisions[at]) continue;
-    for (const auto& [key, mark] : tables[at]->marks) progress_.learn(mark);
-  }
   std::vector<TableReport> reports;
   std::vector<std::string> rejects;
   for (TableBatch* part : group) reports.push_back(load_table(writer, batch, *part, rejects.emplace_back()));
-  const std::vector<LoadedTable*> outraced =
-      writer.commit([&](const Marks& marks) { return has_any_input(group, marks); });
+  const std::vector<LoadedTable*> outraced = writer.commit();
 
   Group again;
   for (size_t at = 0; at < group.size(); ++at) {
     if (std::ranges::count(outraced, tables[at]) != 0) {
-      for (const Mark& mark : tables[at]->marks_added) tables[at]->own_marks.erase(mark.key);
-      tables[at]->sync = syncs_before[at];
+      std::tie(tables[at]->sync, tables[at]->run) = before[at];
       again.push_back(group[at]);
       continue;
     }
@@ -141,31 +130,18 @@ void Loader::commit(TableWriter& writer, const Batch& batch, std::span<TableBatc
 
 TableReport Loader::load_table(TableWriter& writer, const Batch& batch, TableBatch& part, std::string& rejects) {
   LoadedTable& table = *part.table;
-  if (once_ && table.marks.contains(once_->key)) return {};
+  Skipping skipping(rules_, batch.segments, part);
+  if (loads_only_once_ && skipping.has_had_batch()) return {};
   if (store_.mode == LoadMode::replace && table.is_declared) {
     writer.clear(table);
     table.notes.versions.reset();
-    for (auto& [key, mark] : std::exchange(table.marks, {})) table.marks_dropped.push_back(std::move(mark));
   }
-  if (once_) table.marks.emplace(once_->key, table.marks_added.emplace_back(*once_));
-
-  Skipping skipping(part, progress_, reload_);
   TableLoad load(store_, writer, part, skipping, syncs_);
   for (const Spool::Entry& entry : part.spilled) load.apply(std::make_shared<Changes>(batch.spool.get(entry)));
   load.apply(part.changes);
   TableReport report = load.complete(batch.is_last);
   rejects = std::move(load.rejects);
   return report;
-}
-
-bool Loader::has_any_input(std::span<TableBatch* const> group, const Marks& marks) {
-  if (once_ && marks.contains(once_->key)) return true;
-  for (const auto& [key, mark] : marks) progress_.learn(mark);
-  const auto is_marked = [&](const TableBatch::Stretch& stretch) {
-    return stretch.reach != nullptr && !progress_.matches(*stretch.reach->track, marks).empty();
-  };
-  return std::ranges::any_of(group,
-                             [&](const TableBatch* batch) { return std::ranges::any_of(batch->stretches, is_marked); });
 }
 
 }  // namespace distributary

@@ -20,7 +20,8 @@
 #include "engine/base/profiler.h"
 #include "engine/table/batch.h"
 #include "engine/table/load_report.h"
-#include "engine/table/progress.h"
+#include "engine/table/history/recorder.h"
+#include "engine/table/skipping.h"
 #include "engine/table/store.h"
 
 namespace distributary {
@@ -29,12 +30,13 @@ class Loader {
  public:
   using KeepRejects = std::function<void(std::string_view lines)>;
 
-  // `keep_rejects` is only called if the store goes on after refusals, and must outlive the loader.
-  Loader(TableStore& store, Progress& progress, const OutputRequest& request, const KeepRejects& keep_rejects)
-      : store_(store),
-        progress_(progress),
-        reload_(request.reload),
-        on_state_(request.on_state),
+  // Without a recorder, the batches' segments must be recorded already. `keep_rejects` is only called if the store goes
+  // on after refusals. All must outlive the loader.
+  Loader(const SkippingRules& rules, Recorder* recorder, OutputRequest::Text on_state, const KeepRejects& keep_rejects)
+      : store_(rules.history.store),
+        rules_(rules),
+        recorder_(recorder),
+        on_state_(std::move(on_state)),
         keep_rejects_(keep_rejects) {}
 
   // Each of these throws the failure of the batch before.
@@ -43,8 +45,8 @@ class Loader {
   void wait();
   [[nodiscard]] size_t bytes_in_memory() const { return running_.valid() ? bytes_in_memory_ : 0; }
 
-  // Tables get this mark too, and those that have it are left alone. It makes a reload of one batch safe to repeat.
-  void load_only_once(Mark mark) { once_ = std::move(mark); }
+  // Tables that have a batch's own segments are left alone, even in a reload. That makes it safe to repeat.
+  void load_only_once() { loads_only_once_ = true; }
 
   // Call it when idle.
   [[nodiscard]] const LoadReport& report() const { return report_; }
@@ -54,11 +56,10 @@ class Loader {
   void commit_all(Batch& batch);
   void commit(TableWriter& writer, const Batch& batch, std::span<TableBatch* const> group);
   TableReport load_table(TableWriter& writer, const Batch& batch, TableBatch& part, std::string& rejects);
-  bool has_any_input(std::span<TableBatch* const> group, const Marks& marks);
 
   TableStore& store_;
-  Progress& progress_;
-  bool reload_;
+  const SkippingRules& rules_;
+  Recorder* recorder_;
   Profiler* profiler_ = Profiler::current();
   OutputRequest::Text on_state_;
   const KeepRejects& keep_rejects_;
@@ -66,7 +67,7 @@ class Loader {
   std::mutex mutex_;
   LoadReport report_;
   SyncOutcomes syncs_;
-  std::optional<Mark> once_;
+  bool loads_only_once_ = false;
 
   size_t bytes_in_memory_ = 0;
   std::future<void> running_;  // Last, so that it has ended before the rest is destroyed.

@@ -8,6 +8,7 @@
 
 #include "distributary/json.h"
 #include "engine/stage/lineage.h"
+#include "engine/table/history/table_mark.h"
 
 namespace distributary {
 
@@ -41,6 +42,10 @@ struct TableNotes {
 struct KnownTable {
   Lineage lineage;
   TableNotes notes;
+};
+
+struct MarkedTable : KnownTable {
+  StoredMarks marks;
 };
 
 }  // namespace distributary

@@ -2,157 +2,145 @@
 
 #include <algorithm>
 #include <iterator>
-#include <unordered_map>
+#include <ranges>
 #include <utility>
 
+#include "engine/table/history/recorder.h"
+
 namespace distributary {
-namespace {
 
-// Whether the run that has come as far as `own` is known not to have rejected that line.
-bool has_passed(const Mark& own, uint64_t position) {
-  return position < std::min(own.key.bytes, own.listed_to()) && !own.has_gap(position);
-}
-
-Mark without_closed_gaps(Mark earlier, const Mark& own) {
-  const uint64_t listed_to = earlier.listed_to();
-  if (std::erase_if(earlier.gaps, [&](uint64_t gap) { return has_passed(own, gap); }) == 0) return earlier;
-  earlier.unlisted_from = listed_to;
-  // What closed these may close unlisted ones too, and an upsert can find those by taking every record again.
-  earlier.redo_from = std::min(earlier.redo_from, listed_to);
-  return earlier;
-}
-
-// Up to the earlier mark its gaps stand: a line that was taken then is no gap, though this run rejects it.
-Mark continuing(const Mark& earlier, const Mark& own) {
-  Mark mark = own;
-  mark.gaps = earlier.gaps;
-  std::ranges::copy_if(own.gaps, std::back_inserter(mark.gaps),
-                       [&](uint64_t gap) { return gap >= earlier.key.bytes && gap < own.key.bytes; });
-  mark.unlisted_from = std::min(earlier.listed_to(), std::max(own.listed_to(), earlier.key.bytes));
-  mark.redo_from = earlier.redo_from;
-  return mark;
-}
-
-}  // namespace
-
-Skipping::Skipping(TableBatch& batch, Progress& progress, bool reload)
-    : batch_(batch),
-      table_(*batch.table),
-      loaded_(batch.stretches.size()),
-      keys_(loaded_.size()),
-      in_doubt_before_(table_.skipped_in_doubt) {
-  // An input has two stretches when a BATCH's files lie between them, and its mark must wait for the second.
-  std::unordered_map<const Reach*, size_t> last_stretch;
-  for (size_t at = 0; at < batch.stretches.size(); ++at) last_stretch[batch.stretches[at].reach] = at;
-  for (size_t at = 0; at < batch.stretches.size(); ++at) {
-    const Reach* reach = batch.stretches[at].reach;
-    if (reach == nullptr || reach->mark.key.bytes == 0) continue;
-    const std::vector<Mark::Key> matches = progress.matches(*reach->track, table_.marks);
-    Mark own = reach->mark;
-    if (const auto refused = table_.refused_at.find(reach->track.get()); refused != table_.refused_at.end()) {
-      for (const uint64_t position : refused->second) own.add_gap(position);
-    }
-    keys_[at] = matches;
-    keys_[at].push_back(own.key);
-    if (!reload && !matches.empty()) loaded_[at] = compare(matches, own);
-    if (last_stretch[reach] == at) move_marks(matches, own);
+Skipping::Skipping(const SkippingRules& rules, const RecordedSegments& segments, const TableBatch& batch)
+    : rules_(rules), batch_(batch), table_(*batch.table), in_doubt_before_(table_.run.skipped_in_doubt) {
+  static const RecordedSegment unread;  // The run failed at its first message.
+  for (const TableBatch::Stretch& stretch : batch.stretches) {
+    const auto recorded = segments.find(stretch.segment);
+    segments_.push_back(stretch.segment == 0 ? nullptr : recorded != segments.end() ? &recorded->second : &unread);
   }
-  if (!batch.definition) return;  // Only a run's last batch has one.
-  for (const Mark::Key& key : table_.marks_redone) {
-    if (table_.marks.contains(key)) store(table_.marks.at(key));
-  }
+  const bool is_cleared = rules.load.replaces && table_.is_declared;
+  table_.next_mark = is_cleared ? std::optional(TableMark()) : std::nullopt;
+  const auto has_input = [](const RecordedSegment* segment) { return segment != nullptr && segment->input; };
+  if (std::ranges::none_of(segments_, has_input) && table_.run.unstored.empty()) return;
+  const std::unique_lock lock = rules.history.lock();
+  holdings_.emplace(rules.history.holdings_of(table_.lineage.stream, is_cleared ? StoredMarks() : table_.marks));
 }
 
-Skipping::Loaded Skipping::compare(const std::vector<Mark::Key>& matches, const Mark& own) const {
-  Loaded loaded{.furthest = table_.marks.at(matches.back()), .keys = matches};
-  loaded.keys.push_back(own.key);
-  for (const Mark::Key& key : matches) {
-    if (!table_.own_marks.contains(key)) loaded.before_this_run_to = key.bytes;
-  }
-  const auto closed = std::ranges::find_if(loaded.furthest.gaps, [&](uint64_t gap) { return has_passed(own, gap); });
-  if (closed != loaded.furthest.gaps.end()) loaded.first_closed_gap = *closed;
-  loaded.furthest.redo_from = without_closed_gaps(loaded.furthest, own).redo_from;
-  return loaded;
+bool Skipping::has_had_batch() const {
+  return std::ranges::any_of(segments_, [&](const RecordedSegment* segment) {
+    return segment != nullptr && segment->number && holdings_->mark().has(*segment->number);
+  });
+}
+
+void Skipping::enter_stretch() {
+  segment_ = segments_[next_stretch_ - 1];
+  versions_.reset();
+  if (segment_ == nullptr || !segment_->input || rules_.load.takes_all()) return;
+  const std::unique_lock lock = rules_.history.lock();
+  const KnownInput& input = rules_.history.known().inputs[*segment_->input];
+  copied_to_ = input.copied_to;
+  rows_ = holdings_->coverage(input, {segment_->from, segment_->to});
 }
 
 bool Skipping::skips(const Change& change) {
-  while (stretch_ + 1 < loaded_.size() && batch_.stretches[stretch_ + 1].first <= index_) ++stretch_;
+  const size_t stretch_before = next_stretch_;
+  while (next_stretch_ < segments_.size() && batch_.stretches[next_stretch_].first <= index_) ++next_stretch_;
+  if (next_stretch_ != stretch_before) [[unlikely]]
+    enter_stretch();
   ++index_;
-  const Loaded& loaded = loaded_[stretch_];
-  const Mark& mark = loaded.furthest;
-  if (change.position >= mark.key.bytes) return false;
-  if (change.position >= mark.redo_from) table_.has_filled_gap = true;
-  if (change.layout == nullptr) {
-    // It would retire the old rows of records that the table may still lack.
-    if (table_.skipped_in_doubt != 0) return true;
-    return !table_.has_filled_gap && !mark.has_gap(change.position) && change.position < loaded.first_closed_gap;
-  }
-  if (mark.has_gap(change.position)) {
-    fill_gap(loaded, change.position);
+  has_rows_ = has_rows_ || change.layout != nullptr;
+  if (segment_ == nullptr) return false;
+  if (change.position >= segment_->to) return true;
+  if (rules_.load.takes_all()) return false;
+  if (change.position < copied_to_) return true;
+  // In doubt, it would retire the old rows of records that the table may still lack.
+  if (change.layout == nullptr)
+    return !segment_->number || table_.run.skipped_in_doubt != 0 || has_had_version(change.position);
+
+  const Coverage::State state = rows_.at(change.position);
+  if (state == Coverage::State::lacking && change.position >= segment_->precedence.old_to) [[likely]]
     return false;
-  }
-  // The last record of a key must win, also over one that came late or from an earlier copy of this text.
   const std::optional<std::vector<std::string>>& key = change.layout->table->key;
-  if (key && !key->empty() && (table_.has_filled_gap || change.position >= loaded.before_this_run_to)) return false;
-  if (change.position >= mark.listed_to()) ++table_.skipped_in_doubt;
-  return true;
+  const bool is_keyed = key && !key->empty();
+  if (state == Coverage::State::in_doubt && !(is_keyed && segment_->follows_closed_gap)) {
+    ++table_.run.skipped_in_doubt;
+    return true;
+  }
+  if (state == Coverage::State::taken || !segment_->number) return true;
+  if (is_keyed && !table_.run.has_forgotten) forget_later_text();
+  return false;
 }
 
-void Skipping::fill_gap(const Loaded& loaded, uint64_t position) {
-  table_.has_filled_gap = true;
-  for (const Mark::Key& key : loaded.keys) {
-    if (position >= key.bytes || !table_.marks.contains(key)) continue;
-    Mark mark = table_.marks.at(key);
-    mark.unlisted_from = mark.listed_to();
-    std::erase(mark.gaps, position);
-    mark.redo_from = std::min(mark.redo_from, position);
-    store(std::move(mark));
+// A version reaches only the tables that there are, and must not reach a later one when its text is read again.
+bool Skipping::has_had_version(uint64_t position) {
+  if (!versions_) {
+    const std::unique_lock lock = rules_.history.lock();
+    versions_ = holdings_->coverage(rules_.history.known().inputs[segment_->input.value_or(0)],
+                                    {segment_->from, segment_->to}, rules_.load.stages);
   }
+  return versions_->at(position) != Coverage::State::lacking;
+}
+
+// The last record of a key must win, also over an old one that comes late. The mark keeps that so if the run is killed.
+void Skipping::forget_later_text() {
+  table_.run.has_forgotten = true;
+  const RedoOrder& order = rules_.redo_order;
+  const auto first = std::ranges::lower_bound(order, segment_->precedence.order, {}, &RedoOrder::value_type::first);
+  const auto later = std::ranges::subrange(first, order.end()) | std::views::values;
+  const std::unique_lock lock = rules_.history.lock();
+  holdings_->forget(NumberSet::of({later.begin(), later.end()}));
+  enter_stretch();
 }
 
 void Skipping::leave_gap(size_t stretch, uint64_t position) {
-  const Reach* reach = batch_.stretches[stretch].reach;
-  if (reach == nullptr) return;
-  table_.refused_at[reach->track.get()].insert(position);
-  for (const Mark::Key& key : keys_[stretch]) {
-    if (position >= key.bytes || !table_.marks.contains(key)) continue;
-    Mark mark = table_.marks.at(key);
-    mark.add_gap(position);
-    store(std::move(mark));
-  }
+  if (const RecordedSegment* segment = segments_[stretch]; segment != nullptr && segment->number)
+    own_gaps_[*segment->number].insert(position);
 }
 
-void Skipping::move_marks(const std::vector<Mark::Key>& matches, const Mark& own) {
-  const uint64_t loaded_to = matches.empty() ? 0 : matches.back().bytes;
-  Mark earlier;
-  for (const Mark::Key& key : matches) {
-    earlier = without_closed_gaps(table_.marks.at(key), own);
-    if (!earlier.complete && loaded_to <= own.key.bytes) {
-      drop(key);
-    } else {
-      store(earlier);
+void Skipping::finish() {
+  if (!holdings_) return;
+  const std::unique_lock lock = rules_.history.lock();
+  std::vector<uint32_t>& unstored = table_.run.unstored;
+  std::erase_if(unstored, [&](uint32_t number) { return table_.marks.mark.has(number); });
+  std::vector<uint32_t> added = unstored;
+  for (const RecordedSegment* segment : segments_) {
+    if (segment == nullptr || !segment->number) continue;
+    const auto gaps = own_gaps_.find(*segment->number);
+    added.push_back(gaps == own_gaps_.end() ? *segment->number : substitute_for(gaps->first, gaps->second));
+  }
+  if (added.empty()) return;
+  if (!has_rows_) unstored = added;
+  holdings_->add(NumberSet::of(added));
+  fill_in(added);
+  if (table_.next_mark || holdings_->mark() != table_.marks.mark) table_.next_mark = holdings_->mark();
+}
+
+uint32_t Skipping::substitute_for(uint32_t number, const std::set<uint64_t>& gaps) {
+  const History& known = rules_.history.known();
+  const KnownSegment& original = known.segments[number];
+  Segment substitute{.input = original.input, .from = original.from, .to = original.to, .is_substitute = true};
+  substitute.tables = NumberSet::of({known.table_of(table_.lineage.stream).value_or(0)});
+  std::ranges::set_union(original.gaps.listed, gaps, std::back_inserter(substitute.gaps.listed));
+  substitute.gaps.unlisted_from = original.gaps.unlisted_from;
+  rules_.history.append([&]() -> std::optional<HistoryEntry> {
+    if (same_segment(known, substitute, original.stages)) return std::nullopt;
+    return HistoryEntry{.load = original.load, .stages = original.stages, .segments = {substitute}};
+  });
+  return same_segment(known, substitute, original.stages).value_or(number);
+}
+
+// A killed load leaves segments that the table never got. Once it has their rows, they need not lengthen its mark.
+void Skipping::fill_in(const std::vector<uint32_t>& added) {
+  const History& known = rules_.history.known();
+  std::vector<uint32_t> needless;
+  for (const uint32_t number : holdings_->mark().missing.empty() ? std::vector<uint32_t>() : added) {
+    const KnownInput& input = known.inputs[known.segments[number].input];
+    for (const uint32_t near : input.segments_in(known.segments[number].range())) {
+      const KnownSegment& other = known.segments[near];
+      if (holdings_->mark().missing.contains(near) && !other.has_unlisted_gaps() &&
+          holdings_->coverage(input, other.range()).includes(other))
+        needless.push_back(near);
     }
   }
-  if (loaded_to < own.key.bytes) table_.own_marks.insert(own.key);
-  if (loaded_to <= own.key.bytes && !table_.marks.contains(own.key)) store(continuing(earlier, own));
-}
-
-void Skipping::store(Mark mark) {
-  if (mark.redo_from != Mark::nowhere) table_.marks_redone.insert(mark.key);
-  if (batch_.definition) mark.redo_from = Mark::nowhere;
-  if (const auto stored = table_.marks.find(mark.key); stored != table_.marks.end()) {
-    const Mark& old = stored->second;
-    if (old.gaps == mark.gaps && old.listed_to() == mark.listed_to() && old.redo_from == mark.redo_from) return;
-    drop(mark.key);
-  }
-  table_.marks.emplace(mark.key, mark);
-  table_.marks_added.push_back(std::move(mark));
-}
-
-void Skipping::drop(const Mark::Key& key) {
-  Mark mark = std::move(table_.marks.extract(key).mapped());
-  if (std::erase_if(table_.marks_added, [&](const Mark& added) { return added.key == key; }) == 0)
-    table_.marks_dropped.push_back(std::move(mark));
+  holdings_->add(NumberSet::of(std::move(needless)));
 }
 
 }  // namespace distributary

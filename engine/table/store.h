@@ -19,7 +19,7 @@
 #include "engine/base/unicode.h"
 #include "engine/stage/lineage.h"
 #include "engine/table/changes.h"
-#include "engine/table/mark.h"
+#include "engine/table/history/history_store.h"
 #include "engine/table/notes.h"
 #include "engine/table/table.h"
 
@@ -44,20 +44,19 @@ struct LoadedTable {
   bool is_declared = false;       // Otherwise only the stream's name is known, and the table may not exist.
   TableNotes notes;               // The writer reads them in begin(), and stores them in commit().
   std::vector<Refusal> refusals;  // The writer adds them in apply(), in any order.
-  Marks marks;
-  std::optional<int64_t> revision;  // Of `marks`; the writer's to keep.
-  std::vector<Mark> marks_added;    // In the open transaction; `marks` has these changes already.
-  std::vector<Mark> marks_dropped;
-  std::set<Mark::Key> own_marks;     // That this run has made.
-  std::set<Mark::Key> marks_redone;  // Whose `redo_from` this run clears when it ends well.
-  bool has_filled_gap = false;
+  StoredMarks marks;                   // The writer reads them in begin(),
+  std::optional<TableMark> next_mark;  // and stores this one in place of them all in commit().
   // The last that this run has opened.
   struct Sync {
     int64_t version = no_version;
     bool has_refused = false;  // A row.
   } sync;
-  std::map<const void*, std::set<uint64_t>> refused_at;  // By input: the gaps that only this table has.
-  uint64_t skipped_in_doubt = 0;                         // Records that may be unlisted gaps.
+  // What Skipping keeps from one commit to the next.
+  struct Run {
+    uint64_t skipped_in_doubt = 0;        // Records that may be unlisted gaps.
+    bool has_forgotten = false;           // The later text, so as to take it again.
+    std::vector<uint32_t> unstored = {};  // Segments that it may have had before it existed.
+  } run;
 
   // Whether this load may touch a stored table with that owner. Throws if it must and may not.
   [[nodiscard]] bool may_use(const std::string& table, const std::optional<Lineage>& owner) const;
@@ -82,9 +81,8 @@ class TableWriter {
   virtual void define(LoadedTable& table, const Table& definition) = 0;
   // Nothing more comes for this table. Returns how many of its rows a later one of the same key superseded.
   virtual uint64_t complete(LoadedTable& table) = 0;
-  // Stores the marks with the rows. Returns the tables that must be done again, as another writer came between;
-  // `concerns_us` tells whether that writer's marks are of our own input.
-  [[nodiscard]] virtual std::vector<LoadedTable*> commit(const std::function<bool(const Marks&)>& concerns_us) = 0;
+  // Stores the marks with the rows. Returns the tables that must be done again, as another writer came between.
+  [[nodiscard]] virtual std::vector<LoadedTable*> commit() = 0;
 };
 
 class TableStore {
@@ -111,6 +109,7 @@ class TableStore {
   std::optional<AbsentTables> absent_tables;
   bool activates_at_end = false;        // The end of the input shows that its syncs have finished.
   bool goes_on_after_refusals = false;  // Otherwise the first ends the run, so a writer need find no other.
+  bool only_looks = false;              // Then open() makes nothing.
   std::function<void(const Problem&)> warn = [](const Problem&) {};  // For any thread.
 
   [[nodiscard]] virtual std::string describe() const = 0;
@@ -119,12 +118,15 @@ class TableStore {
   [[nodiscard]] virtual bool is_open() const = 0;
   // Looks at every table that we have loaded before, which may be slow.
   virtual std::vector<KnownTable> survey() = 0;
-  // The marks that it has come across since the last call.
-  virtual std::vector<Mark> take_marks() = 0;
+  // Those of these streams' tables that we have loaded before, as they were at some time in this run. Any thread.
+  virtual std::vector<MarkedTable> look_up(std::span<const std::string> /*streams*/) { return {}; }
+  // Null for a store that is never loaded.
+  [[nodiscard]] virtual std::unique_ptr<HistoryStore> history() { return nullptr; }
   // How many may work at once, given the bytes that each table has to take, the most first.
   [[nodiscard]] virtual size_t writers_for(std::span<const size_t> table_bytes) const = 0;
   // Those of these streams whose tables refer to each other, by their places: parents first. They share a transaction.
   [[nodiscard]] virtual std::vector<size_t> related(std::span<const std::string> /*streams*/) { return {}; }
+  [[nodiscard]] virtual bool has_related() const { return false; }
   [[nodiscard]] virtual std::unique_ptr<TableWriter> writer() = 0;
   // The last commit has been made.
   virtual void finish() {}

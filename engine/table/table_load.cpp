@@ -67,6 +67,7 @@ TableReport TableLoad::complete(bool input_has_ended) {
   if (input_has_ended) versions_.finish(store_.activates_at_end);
   table.notes.facts.insert(batch_.facts.begin(), batch_.facts.end());
   report_.superseded = writer_.complete(table) + report_.outdated;
+  skipping_.finish();
   report_.in_doubt = skipping_.skipped_in_doubt();
   report_.withheld = versions_.withheld;
   report_.unfinished = versions_.unfinished;

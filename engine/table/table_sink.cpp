@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/table/batching_sink.h"
+#include "engine/table/history/planned_source.h"
 #include "engine/table/loader.h"
 
 namespace distributary {
@@ -20,10 +21,7 @@ class TableSink final : public BatchingSink {
  public:
   TableSink(std::shared_ptr<TableStore> the_store, const OutputRequest& request, std::chrono::milliseconds interval,
             bool the_erases)
-      : BatchingSink(std::move(the_store), request.load_id, the_erases),
-        interval_(interval),
-        has_load_id_(request.load_id.has_value()),
-        loader_(*store, progress, request, keep_rejects) {}
+      : BatchingSink(std::move(the_store), the_erases), request_(request), interval_(interval), history_(*store) {}
 
   [[nodiscard]] std::string describe() const override {
     const std::optional<LoadMode> mode = store->mode;
@@ -31,12 +29,16 @@ class TableSink final : public BatchingSink {
                        mode ? mode_names[static_cast<size_t>(*mode)] : "upsert with a key, else append");
   }
   [[nodiscard]] bool commits_as_it_goes() const override { return store->mode != LoadMode::replace; }
-  void start(FileClaims& /*claims*/) override {
-    store->open();
-    if (!has_load_id_) return;
-    // A pipe cannot be read again, so its marks must be known as it passes them.
-    known_tables();
-    for (const Mark& mark : store->take_marks()) progress.learn(mark);
+  void start(FileClaims& /*claims*/) override { store->open(); }
+
+  std::unique_ptr<Source> choose_input(std::unique_ptr<Source> all, const LoadRules& given) override {
+    const InputFiles& files = *all->files();
+    tracker.format = files.format();
+    const LoadRules& rules = planning_.emplace(history_, with_output(given, *store, request_), &tracker.signs).rules;
+    const auto plan = std::make_shared<Plan>(*planning_, files);
+    loader_.emplace(skipping_.emplace(SkippingRules{history_, rules, plan->redo_order()}),
+                    &recorder_.emplace(history_, rules, files), request_.on_state, keep_rejects);
+    return planned_source(archive_ = std::move(all), [plan] { return plan->next(); }, *planning_);
   }
 
   void write(const Chunk& chunk) override {
@@ -47,13 +49,15 @@ class TableSink final : public BatchingSink {
     if (chunk.text.size() != 0) last_input_ = now;
     end_chunk(chunk);
     batcher.add(chunk);
-    if (batch.bytes_in_memory() + loader_.bytes_in_memory() >= store->limits.bytes_in_memory) loader_.wait();
-    if (loader_.is_idle() && is_due(batch, now)) {
+    if (batch.bytes_in_memory() + loader_->bytes_in_memory() >= store->limits.bytes_in_memory) loader_->wait();
+    if (loader_->is_idle() && is_due(batch, now)) {
       submit();
     } else if (batch.bytes_in_memory() >= store->limits.bytes_in_memory) {
       batch.spill();
     }
     has_failed_ = false;
+    if (chunk.step && chunk.step->unless_keyed && tracker.unkeyed.contains(*chunk.step->unless_keyed))
+      throw Error::data(chunk.step->stop.problem);
   }
 
   void commit() override {
@@ -62,26 +66,30 @@ class TableSink final : public BatchingSink {
     batcher.batch().syncs =
         syncs.finish(may_finish_other_syncs() ? std::span(known_tables()) : std::span<const KnownTable>());
     submit();
-    loader_.wait();
+    loader_->wait();
     store->finish();
-    require_finished_syncs(loader_.report());
+    require_finished_syncs(loader_->report());
+    recorder_->finish(LoadOutcome::finished);
   }
 
   void salvage() override {
     if (!has_failed_ && commits_as_it_goes()) submit();
-    loader_.wait();
+    loader_->wait();
   }
+  void note_bad_settings() override { recorder_->finish(LoadOutcome::bad_settings); }
 
   void amend(Summary& summary) const override {
-    amend_summary(summary, loader_.report());
-    uncount_uncommitted(summary, loader_.report());
-    warn_of_unwritten(summary, loader_.report(), store->warn);
+    amend_summary(summary, loader_->report());
+    uncount_uncommitted(summary, loader_->report());
+    add_streams(summary, skipped_streams);
+    warn_of_unwritten(loader_->report(), store->warn);
   }
 
  private:
   void submit() {
     batcher.batch().syncs.merge(syncs.take_ended());
-    loader_.submit(batcher.take());
+    batcher.batch().findings = tracker.take();
+    loader_->submit(batcher.take());
   }
 
   [[nodiscard]] bool is_due(const Batch& batch, Clock::time_point now) const {
@@ -93,12 +101,18 @@ class TableSink final : public BatchingSink {
            now - last_input_ >= silence;
   }
 
+  OutputRequest request_;
   std::chrono::milliseconds interval_;
-  bool has_load_id_;
   Clock::time_point batch_started_;
   Clock::time_point last_input_;
   bool has_failed_ = false;  // Then later rows must not be committed, as earlier ones may not have been.
-  Loader loader_;
+  OpenHistory history_;
+  // These are made once the input is known.
+  std::shared_ptr<Source> archive_;
+  std::optional<Planning> planning_;
+  std::optional<Recorder> recorder_;
+  std::optional<SkippingRules> skipping_;
+  std::optional<Loader> loader_;
 };
 
 }  // namespace

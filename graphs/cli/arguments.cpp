@@ -14,6 +14,7 @@ constexpr const char* examples = R"(Examples:
   distributary run pipeline.yaml archive.singer.gz > out.singer
   tap-mysql | distributary run pipeline.yaml | target-postgres
   distributary explain pipeline.yaml archive/
+  distributary status pipeline.yaml archive/
   distributary discover archive/ > catalog.json
   distributary export --lakefs events/main --unity analytics
   tap-mysql | distributary --config mapper.json | target-postgres
@@ -180,6 +181,13 @@ Arguments parse_arguments(int count, const char* const* words) {
       "Show the graph and, given input, the resulting streams; writes nothing",
       "Examples:\n  distributary explain pipeline.yaml\n  distributary explain pipeline.yaml archive.singer");
   add_running_options(*explain, arguments.request, "Files, folders or globs to try the pipeline on; - is stdin");
+  CLI::App* status = add_command(
+      app, arguments, Command::status, "status",
+      "Show the tables, the last loads and what a run would do with the inputs; writes nothing",
+      "Examples:\n  distributary status pipeline.yaml\n  distributary status pipeline.yaml logs/ --json");
+  status->add_option("-o,--output", arguments.request.output.path, "Look here instead of output.path")->type_name("PATH");
+  add_inputs(*status, "INPUT", arguments.request, "Files, folders or globs, as for run")->type_name("PATH");
+  status->add_flag("--json", arguments.prints_json, "Print JSON instead of text");
   add_discover(app, arguments);
   add_export(app, arguments);
   About about;
@@ -203,7 +211,7 @@ Arguments parse_arguments(int count, const char* const* words) {
   if (arguments.configs.empty() == (arguments.command == Command::print)) {
     throw Error::configuration(
         {arguments.configs.empty() ? "no command given" : "--config does not go with a command",
-         "use one of run, discover, validate, explain, export and --config; see distributary --help"});
+         "use one of run, discover, validate, explain, status, export and --config; see distributary --help"});
   }
   if (!arguments.configs.empty()) arguments.command = Command::run;
   return arguments;

@@ -12,7 +12,7 @@
 namespace distributary {
 
 struct Arguments {
-  enum class Command : uint8_t { print, run, validate, explain, discover, export_tables };
+  enum class Command : uint8_t { print, run, validate, explain, status, discover, export_tables };
 
   Command command = Command::print;
   std::string text;  // The help or version to print.
@@ -20,6 +20,7 @@ struct Arguments {
   std::vector<std::string> configs = {};  // Given in place of a pipeline, by Meltano.
   RunRequest request = {};
   bool profiles = false;
+  bool prints_json = false;
   InputFormat format = InputFormat::singer;  // For discover, which has no pipeline to say it.
   ExportRequest export_request = {};
 };

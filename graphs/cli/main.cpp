@@ -12,6 +12,7 @@
 #include "graphs/cli/console.h"
 #include "graphs/cli/signals.h"
 #include "graphs/discover.h"
+#include "graphs/status.h"
 
 namespace distributary {
 namespace {
@@ -54,6 +55,10 @@ void execute(Arguments arguments, Console& console) {
   if (arguments.command == Arguments::Command::validate) return console.say(arguments.pipeline + " is valid");
 
   RunRequest& request = arguments.request;
+  if (arguments.command == Arguments::Command::status) {
+    const Json status = status_of(pipeline, request);
+    return print(arguments.prints_json ? status.pretty() : status_as_text(status));
+  }
   connect(request.controls, console);
   if (arguments.command == Arguments::Command::explain) {
     const std::string explanation = pipeline.explain(request);

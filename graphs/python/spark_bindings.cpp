@@ -12,7 +12,7 @@
 #include "engine/spread/sync_wire.h"
 #include "engine/spread/wire.h"
 #include "graphs/python/bindings.h"
-#include "graphs/spread.h"
+#include "graphs/spread_driver.h"
 #include "graphs/summary_json.h"
 
 namespace distributary::python {
@@ -55,15 +55,20 @@ Spread plan_spread(const Pipeline& pipeline, const std::optional<nb::bytes>& pat
   return without_gil([&] { return Spread(pipeline, output); });
 }
 
-nb::tuple list_files(const Spread& spread, const std::vector<nb::bytes>& inputs) {
+std::unique_ptr<SpreadDriver> drive_spread(const Spread& spread, const std::vector<nb::bytes>& inputs) {
   const std::vector<std::string> paths = strings_from(inputs);
-  nb::list files;
-  std::vector<std::string> left_out;
-  for (const auto& [path, size] : without_gil([&] { return spread.list(paths, left_out); }))
-    files.append(nb::make_tuple(to_bytes(path), size));
-  nb::list others;
-  for (const std::string& path : left_out) others.append(to_bytes(path));
-  return nb::make_tuple(files, others);
+  return without_gil([&] { return std::make_unique<SpreadDriver>(spread, paths); });
+}
+
+nb::list list_steps(const SpreadDriver& driver) {
+  nb::list steps;
+  for (const auto& [step, size] : driver.steps) steps.append(nb::make_tuple(to_bytes(step), size));
+  return steps;
+}
+
+nb::bytes record_findings(SpreadDriver& driver, const std::vector<nb::bytes>& findings) {
+  const std::vector<std::string> own = strings_from(findings);
+  return to_bytes(without_gil([&] { return driver.record(own); }));
 }
 
 nb::dict condense(const Spread& spread, const nb::dict& given) {
@@ -72,9 +77,9 @@ nb::dict condense(const Spread& spread, const nb::dict& given) {
 }
 
 // `send` gets a committer's number, or None for lines of the reject file.
-nb::tuple run_part(const Spread& spread, uint32_t number, bool is_last, const std::vector<nb::bytes>& files,
+nb::tuple run_part(const Spread& spread, uint32_t number, bool is_last, const std::vector<nb::bytes>& steps,
                    const nb::dict& given, size_t committers, const nb::callable& send, size_t threads) {
-  const Part part{number, is_last, strings_from(files)};
+  const Part part{number, is_last, strings_from(steps)};
   const Precedents precedents = precedents_from(given);
   const auto send_to = [&](std::optional<size_t> committer, std::string_view bytes) {
     const nb::gil_scoped_acquire held;
@@ -83,7 +88,7 @@ nb::tuple run_part(const Spread& spread, uint32_t number, bool is_last, const st
   const Shipping shipping{committers, send_to, [&](std::string_view lines) { send_to(std::nullopt, lines); }};
   const PartReport report = without_gil([&] { return spread.run(part, precedents, shipping, threads); });
   return nb::make_tuple(precedents_to_python(report.precedents), to_bytes(to_wire(report.summary).dump()),
-                        to_bytes(report.trace), warnings_to_python(report.warnings),
+                        to_bytes(report.trace), to_bytes(report.findings), warnings_to_python(report.warnings),
                         report.failure ? to_python(*report.failure) : nb::none());
 }
 
@@ -92,7 +97,7 @@ nb::bytes follow_syncs(const Spread& spread, const std::vector<nb::bytes>& trace
   return to_bytes(without_gil([&] { return spread.follow_syncs(own); }));
 }
 
-nb::tuple commit_parcels(const Spread& spread, const nb::iterable& parcels, const nb::bytes& given_syncs) {
+nb::tuple commit_parcels(const Spread& spread, const nb::iterable& parcels, const nb::bytes& given_syncs, const nb::bytes& given_record) {
   nb::iterator next = nb::iter(parcels);
   nb::bytes parcel;
   const auto next_parcel = [&]() -> std::optional<std::string_view> {
@@ -103,7 +108,8 @@ nb::tuple commit_parcels(const Spread& spread, const nb::iterable& parcels, cons
     return std::string_view(parcel.c_str(), parcel.size());
   };
   const std::string syncs = from_bytes(given_syncs);
-  const CommitReport report = without_gil([&] { return spread.commit(next_parcel, syncs); });
+  const std::string recorded = from_bytes(given_record);
+  const CommitReport report = without_gil([&] { return spread.commit(next_parcel, syncs, recorded); });
   return nb::make_tuple(to_bytes(to_wire(report.tables).dump()), to_bytes(report.rejects),
                         warnings_to_python(report.warnings));
 }
@@ -118,16 +124,13 @@ std::unique_ptr<RejectFile> open_reject_file(const Spread& spread) {
   return path ? std::make_unique<RejectFile>(*path) : nullptr;
 }
 
-nb::bytes add_up(const std::vector<nb::bytes>& parts, const std::vector<nb::bytes>& commits,
-                 const std::vector<nb::bytes>& left_out, double seconds, const nb::callable& warn) {
-  Summary whole;
-  whole.left_out = strings_from(left_out);
-  for (const nb::bytes& part : parts) add_part(whole, summary_from_wire(parse_wire(from_bytes(part))));
+nb::bytes finish_spread(SpreadDriver& driver, const std::vector<nb::bytes>& parts, const std::vector<nb::bytes>& commits, double seconds) {
+  std::vector<Summary> summaries;
+  summaries.reserve(parts.size());
+  for (const nb::bytes& part : parts) summaries.push_back(summary_from_wire(parse_wire(from_bytes(part))));
   LoadReport report;
   for (const nb::bytes& commit : commits) report.merge(report_from_wire(parse_wire(from_bytes(commit))));
-  amend_summary(whole, report);
-  warn_of_unwritten(whole, report, [&](const Problem& problem) { warn(to_python(problem)); });
-  require_finished_syncs(report);
+  const Summary whole = without_gil([&] { return driver.finish(summaries, report); });
   return to_bytes(summary_with_state(whole, std::chrono::duration<double>(seconds)).dump());
 }
 
@@ -139,7 +142,7 @@ void bind_spread(nb::module_& module) {
       .def_static("plan", plan_spread, nb::arg(), nb::arg().none(), nb::arg())
       .def("__getstate__", [](const Spread& spread) { return to_bytes(spread.text()); })
       .def("__setstate__", [](Spread& spread, const nb::bytes& text) { new (&spread) Spread(from_bytes(text)); })
-      .def("files", list_files)
+      .def("drive", drive_spread)
       .def("local_folder",
            [](const Spread& spread) {
              const std::optional<std::string> folder = spread.local_folder();
@@ -149,8 +152,14 @@ void bind_spread(nb::module_& module) {
       .def("run", run_part)
       .def("follow_syncs", follow_syncs)
       .def("open_reject_file", open_reject_file)
-      .def("commit", commit_parcels)
-      .def_static("add_up", add_up);
+      .def("commit", commit_parcels);
+  nb::class_<SpreadDriver>(module, "SpreadDriver")
+      .def("spread", [](const SpreadDriver& driver) { return driver.spread; })
+      .def("steps", list_steps)
+      .def("needs_one_committer", &SpreadDriver::needs_one_committer)
+      .def("take_warnings", [](SpreadDriver& driver) { return warnings_to_python(driver.take_warnings()); })
+      .def("record", record_findings)
+      .def("finish", finish_spread);
 }
 
 }  // namespace distributary::python

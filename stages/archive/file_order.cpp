@@ -52,7 +52,7 @@ std::string sort_key(std::string_view path, const std::optional<Rotation>& rotat
   enum Generation : char { counted, dated, live };
   std::string key;
   append_path(rotation ? std::string_view(rotation->live_path) : path, key);
-  key += !rotation ? live : rotation->count ? counted : dated;
+  key += static_cast<char>(!rotation ? live : rotation->count ? counted : dated);
   if (rotation && rotation->count) append_number(std::to_string(UINT32_MAX - *rotation->count), key);
   if (rotation) append_path(path, key);
   return key += path;  // `01` and `1` have the same value.

@@ -38,29 +38,21 @@ std::vector<Json> actions_of(const OpenTable& open) {
   if (!open.snapshot.exists())
     add("protocol", Json::object({{"minReaderVersion", Json::integer(1)}, {"minWriterVersion", Json::integer(2)}}));
   if (transaction.definition().is_changed()) add("metaData", transaction.definition().metadata());
-  std::map<std::string, Json> by_id;
-  for (const std::vector<Mark>* marks : {&open.table.marks_dropped, &open.table.marks_added}) {
-    for (const Mark& mark : *marks) {
-      const Json marked = transaction_of(mark, marks == &open.table.marks_dropped);
-      by_id[marked["appId"].text()] = marked;
-    }
+  if (const std::optional<TableMark>& mark = open.table.next_mark) {
+    for (Json& marked : transactions_for(*mark, open.snapshot.transactions())) add("txn", std::move(marked));
   }
-  for (auto& [id, marked] : by_id) add("txn", std::move(marked));
   std::ranges::move(transaction.file_actions(), std::back_inserter(actions));
   return actions.size() == 1 ? std::vector<Json>() : actions;
 }
 
 // Whether the commit is still right after those that others made first.
-bool still_holds(const OpenTable& open, const std::function<bool(const Marks&)>& concerns_us) {
+bool still_holds(const OpenTable& open) {
   const std::optional<std::vector<Json>> news =
       open.transaction->is_blind_append() ? open.snapshot.refresh() : std::nullopt;
-  if (!news) return false;
-  Marks marks;
-  for (const Json& action : *news) {
-    if (action["metaData"].is(Kind::object) || action["protocol"].is(Kind::object)) return false;
-    add_mark(action["txn"], marks);
-  }
-  return !concerns_us(marks);
+  return news && std::ranges::none_of(*news, [&](const Json& action) {
+    return action["metaData"].is(Kind::object) || action["protocol"].is(Kind::object) ||
+           (open.table.next_mark && is_mark(action["txn"]));
+  });
 }
 
 class Writer final : public TableWriter {
@@ -73,15 +65,14 @@ class Writer final : public TableWriter {
     for (LoadedTable* table : tables) {
       Snapshot& snapshot = snapshot_of_(table->lineage.stream);
       snapshot.refresh();
+      table->marks = {};
       auto transaction = std::make_unique<Transaction>(snapshot, settings_);
       if (!table->may_use(snapshot.root(), transaction->definition().lineage())) continue;
       if (snapshot.exists()) check_writable(snapshot.protocol(), snapshot.metadata(), snapshot.root());
       if (table->is_declared) transaction->definition().set_lineage(table->lineage);
       table->notes = transaction->definition().notes();
       open_.emplace(table, OpenTable{*table, snapshot, std::move(transaction)});
-      if (std::exchange(table->revision, snapshot.version()) == snapshot.version()) continue;
-      table->marks.clear();
-      for (const auto& [id, marked] : snapshot.transactions()) add_mark(marked, table->marks);
+      table->marks = marks_in(snapshot.transactions());
     }
   }
 
@@ -109,19 +100,17 @@ class Writer final : public TableWriter {
     return transaction != nullptr ? transaction->complete() : 0;
   }
 
-  std::vector<LoadedTable*> commit(const std::function<bool(const Marks&)>& concerns_us) override {
+  std::vector<LoadedTable*> commit() override {
     std::vector<OpenTable*> waiting;
     for (auto& [table, open] : open_) {
       open.actions = actions_of(open);
       if (!open.actions.empty()) waiting.push_back(&open);
-      if (!open.transaction->has_table()) table->revision.reset();
     }
     std::vector<LoadedTable*> outraced;
     while (!(waiting = try_to_commit(waiting)).empty()) {
       back_off(waiting.front()->snapshot);
       std::erase_if(waiting, [&](const OpenTable* open) {
-        open->table.revision.reset();
-        if (still_holds(*open, concerns_us)) return false;
+        if (still_holds(*open)) return false;
         open->transaction->discard();
         outraced.push_back(&open->table);
         return true;
@@ -153,7 +142,6 @@ class Writer final : public TableWriter {
         continue;
       }
       won.emplace_back(&open.snapshot)->committed(open.actions);
-      if (open.table.revision) open.table.revision = open.snapshot.version();
     }
     write_checkpoints(won);
     return lost;

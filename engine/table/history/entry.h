@@ -45,9 +45,9 @@ struct StandingMessage {
 
 struct InputText {
   InputId input = 0;
-  TextPoint end;  // Of the last message that any load has read.
+  TextPoint end = {};  // Of the last message that any load has read.
   TextOutline outline;
-  std::vector<uint32_t> inherited;  // Segments from the first format, which knew no inputs.
+  std::vector<uint32_t> inherited = {};  // Segments from the first format, which knew no inputs.
   uint64_t copied_to = 0;           // The text before this is another input's, and is never loaded.
 
   void fields(auto& visit) { visit(input, end, outline, inherited, copied_to); }
@@ -67,7 +67,7 @@ struct SeenFile {
 struct Gaps {
   static constexpr size_t most_listed = 1000;  // For each input.
 
-  std::vector<uint64_t> listed;
+  std::vector<uint64_t> listed = {};
   // There may be more from here on, but none where an earlier segment of the input has listed one.
   uint64_t unlisted_from = nowhere;
 
@@ -79,18 +79,18 @@ struct Gaps {
 struct Segment {
   InputId input = 0;
   uint64_t from = 0;
-  TextPoint to;
+  TextPoint to = {};
   uint64_t lines = 0;  // That end before `to`.
-  NumberSet tables;    // Those that it feeds.
-  Gaps gaps;
+  NumberSet tables = {};    // Those that it feeds.
+  Gaps gaps = {};
   // It takes the place of another for one table, which refused some of its rows. They are among its gaps.
   bool is_substitute = false;
   // What stands in for it when it is skipped.
-  TextCounts counts;
-  NumberSet unversioned;  // The tables for which it has rows without a version.
-  std::vector<int64_t> activated_versions;
-  std::vector<uint32_t> messages;
-  std::vector<InputId> batch_inputs;  // That its BATCH messages list.
+  TextCounts counts = {};
+  NumberSet unversioned = {};  // The tables for which it has rows without a version.
+  std::vector<int64_t> activated_versions = {};
+  std::vector<uint32_t> messages = {};
+  std::vector<InputId> batch_inputs = {};  // That its BATCH messages list.
 
   [[nodiscard]] Range range() const { return {from, to.bytes}; }
   [[nodiscard]] bool has_unlisted_gaps() const { return gaps.unlisted_from < to.bytes; }
@@ -126,13 +126,13 @@ struct HistoryEntry {
   uint64_t stages = 0;  // The fingerprint of what turned the text into rows.
   LoadOutcome outcome = LoadOutcome::unfinished;
 
-  std::vector<FedTable> tables;  // New ones, and those whose key has come or gone.
-  std::vector<StandingMessage> messages;
-  std::vector<InputText> inputs;  // New ones, and those that have grown.
-  std::vector<SeenFile> files;
-  std::vector<Segment> segments;
-  std::vector<OldMark> old_marks;  // If there are any, each segment stands for one.
-  NumberSet finished_inputs;
+  std::vector<FedTable> tables = {};  // New ones, and those whose key has come or gone.
+  std::vector<StandingMessage> messages = {};
+  std::vector<InputText> inputs = {};  // New ones, and those that have grown.
+  std::vector<SeenFile> files = {};
+  std::vector<Segment> segments = {};
+  std::vector<OldMark> old_marks = {};  // If there are any, each segment stands for one.
+  NumberSet finished_inputs = {};
 
   void fields(auto& visit) {
     visit(load, time, stages, outcome, tables, messages, inputs, files, segments, old_marks, finished_inputs);

@@ -45,12 +45,12 @@ struct Findings {
 };
 
 struct RecordedSegment {
-  std::optional<uint32_t> number;  // Unset for a repeat, of which no table takes anything.
-  std::optional<uint32_t> input;
+  std::optional<uint32_t> number = {};  // Unset for a repeat, of which no table takes anything.
+  std::optional<uint32_t> input = {};
   uint64_t from = 0;
   uint64_t to = 0;
   bool follows_closed_gap = false;
-  Precedence precedence;
+  Precedence precedence = {};
 
   void fields(auto& visit) { visit(number, input, from, to, follows_closed_gap, precedence); }
 };

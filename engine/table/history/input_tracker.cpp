@@ -25,15 +25,13 @@ Error other_text_for(const SeenFile& pipe, const std::string& name) {
                       "give each input its own --load-id", name});
 }
 
-bool InputTracker::enter(const Chunk& chunk) {
+void InputTracker::enter(const Chunk& chunk) {
   current_ = 0;
-  if (!chunk.step) return false;
+  if (!chunk.step) return;
   const size_t depth = chunk.batch ? 2 : 1;
   while (readings_.size() > depth || (readings_.size() == depth && readings_.back().step != chunk.step))
     finish_reading();
-  if (readings_.size() == depth) return false;
-  start_reading(chunk);
-  return true;
+  if (readings_.size() < depth) start_reading(chunk);
 }
 
 void InputTracker::start_reading(const Chunk& chunk) {
@@ -56,7 +54,7 @@ void InputTracker::start_reading(const Chunk& chunk) {
 }
 
 uint64_t InputTracker::read(const Chunk& chunk, std::span<const size_t> gaps, std::optional<std::string_view> state) {
-  if (!chunk.step || (!chunk.step->input && !chunk.step->is_repeat)) return 0;
+  if (!chunk.step || chunk.skipped != nullptr || (!chunk.step->input && !chunk.step->is_repeat)) return 0;
   Reading& reading = readings_.back();
   const PlanStep& step = *reading.step;
   const ChunkResults& results = chunk.results;

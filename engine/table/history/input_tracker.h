@@ -30,8 +30,8 @@ class InputTracker {
   std::vector<MetTable> tables;  // The caller's to keep.
   std::set<InputId> unkeyed;     // The inputs that have had a row for a table without a key.
 
-  // Call it first, for every chunk. Returns whether the chunk starts a step.
-  bool enter(const Chunk& chunk);
+  // Call it first, for every chunk.
+  void enter(const Chunk& chunk);
   // `gaps` are positions in the chunk's text, in order, and `state` is the value of its last STATE. Returns the position
   // in the input that the chunk's first byte would have; it may wrap around.
   uint64_t read(const Chunk& chunk, std::span<const size_t> gaps, std::optional<std::string_view> state);

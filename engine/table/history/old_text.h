@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/table/history/load_rules.h"
+#include "engine/stage/load_rules.h"
 #include "engine/table/history/recognition.h"
 #include "engine/table/history/table_states.h"
 

@@ -60,7 +60,7 @@ void Plan::order_parts() {
   const LoadRules& rules = planning_.rules;
   std::vector<const Recognition*> known;
   for (const Recognition* file : files_) {
-    if (!rules.takes_all() && file->verdict != Verdict::pipe && holds_input(*file) && known_input(*file) != nullptr)
+    if (!planning_.reads_whole_files && file->verdict != Verdict::pipe && holds_input(*file) && known_input(*file) != nullptr)
       known.push_back(file);
   }
   const std::vector<TextPart> old = planning_.old_text().parts_of(known);
@@ -71,7 +71,7 @@ void Plan::order_parts() {
 
   std::vector<TextPart> migrated;
   std::vector<TextPart> later;
-  bool is_first = !rules.takes_all();
+  bool is_first = !planning_.reads_whole_files;
   for (const Recognition* file : files_) {
     const Recognition* holder = file->input ? planning_.recognizer().holder_of(*file->input) : nullptr;
     const KnownInput* input = known_input(*file);
@@ -89,8 +89,8 @@ void Plan::order_parts() {
     } else if (holder != nullptr && holder != file) {
       const bool is_same_place = place_of(holder->file.path) == place_of(file->file.path);
       if (rules.reloads || (rules.replaces && !is_same_place)) later.push_back({file});
-    } else if (input == nullptr || file->verdict == Verdict::pipe || rules.takes_all()) {
-      (is_first ? parts_ : !file->inherited.empty() && !rules.takes_all() ? migrated : later).push_back({file});
+    } else if (input == nullptr || file->verdict == Verdict::pipe || planning_.reads_whole_files) {
+      (is_first ? parts_ : !file->inherited.empty() && !planning_.reads_whole_files ? migrated : later).push_back({file});
     } else if (holder == file && has_rest && !placed.contains(file)) {
       const uint64_t lines = input->arrivals.empty() ? 0 : history_->segments[input->arrivals.back().segments[0]].lines;
       later.push_back({file, Need::new_text, nullptr, input->end, lines});

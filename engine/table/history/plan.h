@@ -31,6 +31,8 @@ class Planning {
   const LoadRules rules;
   ReadingSigns* const signs;
   TableStates tables;
+  // So that the steps are the same whatever has been committed. The commits skip what the tables have.
+  bool reads_whole_files = rules.takes_all();
 
   // This opens the history, for which a run of pipes has no use.
   Recognizer& recognizer();

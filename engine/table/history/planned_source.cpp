@@ -9,7 +9,7 @@ namespace {
 
 class PlannedSource final : public Source {
  public:
-  PlannedSource(std::unique_ptr<Source> archive, NextStep next_step, Planning& planning)
+  PlannedSource(std::shared_ptr<const Source> archive, NextStep next_step, Planning& planning)
       : archive_(std::move(archive)), next_step_(std::move(next_step)), planning_(planning) {}
 
   bool next(Chunk& chunk) override {
@@ -72,7 +72,7 @@ class PlannedSource final : public Source {
     return files.open(step.file, {step.from.bytes, step.to});
   }
 
-  std::unique_ptr<Source> archive_;
+  std::shared_ptr<const Source> archive_;
   NextStep next_step_;
   Planning& planning_;
   std::shared_ptr<Input> skipped_ = std::make_shared<Input>("skipped files");
@@ -85,7 +85,7 @@ class PlannedSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> planned_source(std::unique_ptr<Source> archive, NextStep next_step, Planning& planning) {
+std::unique_ptr<Source> planned_source(std::shared_ptr<const Source> archive, NextStep next_step, Planning& planning) {
   return std::make_unique<PlannedSource>(std::move(archive), std::move(next_step), planning);
 }
 

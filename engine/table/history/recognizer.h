@@ -17,7 +17,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/table/history/load_rules.h"
+#include "engine/stage/load_rules.h"
 #include "engine/table/history/migration.h"
 #include "engine/table/history/recognition.h"
 #include "engine/table/history/similar_texts.h"

@@ -154,7 +154,7 @@ void Recorder::look_at_tables(const Findings& findings) {
   for (const MetTable& table : findings.tables) {
     if (exists_.emplace(table.stream, false).second) streams.push_back(table.stream);
   }
-  for (const KnownTable& table : history_.store.look_up(streams)) {
+  for (const MarkedTable& table : history_.store.look_up(streams)) {
     exists_[table.lineage.stream] = true;
     if (rules_.replaces) continue;
     const TableMark mark = history_.holdings_of(table.lineage.stream, table.marks).mark();

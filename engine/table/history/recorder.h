@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/table/history/findings.h"
-#include "engine/table/history/load_rules.h"
+#include "engine/stage/load_rules.h"
 #include "engine/table/history/open_history.h"
 
 namespace distributary {

@@ -15,7 +15,7 @@ void TableStates::look_up(const NumberSet& tables) {
     if (!states_.contains(table)) streams.push_back(known.tables[table].stream);
   });
   if (streams.empty()) return;
-  for (const KnownTable& stored : history_.store.look_up(streams)) {
+  for (const MarkedTable& stored : history_.store.look_up(streams)) {
     State state{history_.holdings_of(stored.lineage.stream, stored.marks), {}};
     if (stored.notes.versions && stored.notes.versions->waiting)
       state.waiting_version = stored.notes.versions->waiting->version;

@@ -30,13 +30,14 @@ _Precedents = dict[tuple[int, int, int], bytes]
 class _Part(NamedTuple):
     number: int
     is_last: bool
-    files: list[bytes]
+    steps: list[bytes]
 
 
 class _Report(NamedTuple):
     precedents: _Precedents
     summary: bytes
     trace: bytes
+    findings: bytes
     warnings: list[Problem]
     failure: Error | None
     rejects: list[bytes]
@@ -71,9 +72,10 @@ def replay(
     context = spark.sparkContext
     spread = _native.Spread.plan(native_pipeline(pipeline), None if output is None else native_path(output), reload)
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    files, left_out = spread.files([native_path(path) for path in paths])
-    parts = _cut(files, context.defaultParallelism)
-    committers = context.defaultParallelism
+    driver = spread.drive([native_path(path) for path in paths])
+    spread = driver.spread()
+    parts = _cut(driver.steps(), context.defaultParallelism)
+    committers = 1 if driver.needs_one_committer() else context.defaultParallelism
     with ExitStack() as stack:
         probe = None
         if (folder := spread.local_folder()) is not None:
@@ -88,7 +90,8 @@ def replay(
         if reject_file:
             reject_file.keep(b"".join(lines for report in reports for lines in report.rejects))
         syncs = spread.follow_syncs([report.trace for report in reports])
-        outcomes = context.runJob(parcels, partial(_commit, plan, syncs), range(committers))
+        recorded = driver.record([report.findings for report in reports])
+        outcomes = context.runJob(parcels, partial(_commit, plan, syncs, recorded), range(committers))
 
     commits = [outcome for outcome in outcomes if isinstance(outcome, _Commit)]
     for commit in commits:
@@ -96,23 +99,25 @@ def replay(
             reject_file.keep(commit.rejects)
         for problem in commit.warnings:
             warn(problem)
-    if failure := next((outcome for outcome in outcomes if isinstance(outcome, Error)), None):
-        raise failure
-    summaries = [report.summary for report in reports]
-    return summary_from(
-        spread.add_up(summaries, [commit.tables for commit in commits], left_out, time.monotonic() - start, warn)
-    )
+    try:
+        if failure := next((outcome for outcome in outcomes if isinstance(outcome, Error)), None):
+            raise failure
+        summaries = [report.summary for report in reports]
+        return summary_from(driver.finish(summaries, [commit.tables for commit in commits], time.monotonic() - start))
+    finally:
+        for problem in driver.take_warnings():
+            warn(problem)
 
 
-def _cut(files: list[tuple[bytes, int]], cores: int) -> list[_Part]:
-    """Into runs of neighbouring files, of about equal size."""
-    total = sum(size for _, size in files)
+def _cut(steps: list[tuple[bytes, int]], cores: int) -> list[_Part]:
+    """Into runs of neighbouring steps, of about equal size."""
+    total = sum(size for _, size in steps)
     share = max(1, min(_PART_BYTES, total // (2 * cores)))
     slots, before = [], 0
-    for path, size in files:
-        slots.append(((before + size // 2) // share, path))
+    for step, size in steps:
+        slots.append(((before + size // 2) // share, step))
         before += size
-    groups = [[path for _, path in group] for _, group in groupby(slots, lambda slot: slot[0])] or [[]]
+    groups = [[step for _, step in group] for _, group in groupby(slots, lambda slot: slot[0])] or [[]]
     return [_Part(number, number == len(groups) - 1, group) for number, group in enumerate(groups)]
 
 
@@ -161,7 +166,7 @@ def _run(plan: _Plan, precedents: _Precedents, committers: int, part: _Part, sen
         if plan.probe is not None and not os.path.exists(plan.probe):
             cause = f"an executor does not see the driver's folder {os.fsdecode(os.path.dirname(plan.probe))}"
             remedy = "write to S3, or to a folder that every machine has mounted at that path"
-            return _Report({}, b"", b"", [], ConfigurationError(Problem(cause, remedy)), [])
+            return _Report({}, b"", b"", b"", [], ConfigurationError(Problem(cause, remedy)), [])
         return _Report(*plan.spread.run(*part, precedents, committers, send, task.cpus() if task else 1), [])
 
 
@@ -188,9 +193,9 @@ def _ship(plan: _Plan, precedents: _Precedents, committers: int, part: _Part) ->
             yield committer, waiting.read(size)
 
 
-def _commit(plan: _Plan, syncs: bytes, parcels: Iterable[bytes]) -> list[_Commit | Error]:
+def _commit(plan: _Plan, syncs: bytes, recorded: bytes, parcels: Iterable[bytes]) -> list[_Commit | Error]:
     with _as_on_the_driver(plan):
         try:
-            return [_Commit(*plan.spread.commit(parcels, syncs))]
+            return [_Commit(*plan.spread.commit(parcels, syncs, recorded))]
         except Error as error:  # Spark would turn it into one of its own.
             return [error]
