@@ -7,6 +7,7 @@
 #include "engine/json/strings.h"
 #include "graphs/registry.h"
 #include "graphs/removal_surroundings.h"
+#include "graphs/repeat_settings.h"
 #include "graphs/table_stages.h"
 #include "stages/add_time/from_column.h"
 #include "stages/arrow_output/arrow_output.h"
@@ -82,6 +83,7 @@ void read_input(Options& input, Job& job) {
   const bool infers = input.index_in("missing_schema", {"fail", "infer"}) == 1U;
   const std::optional<std::vector<std::string>> keys = input.texts("key_properties");
   const std::optional<std::string> stream = input.text("stream");
+  read_repeat_rules(input, job);
   if (stream && stream->empty()) input.refuse("stream", "\"stream\" is empty", "give it a name, or leave it out");
   if (format != InputFormat::singer) {
     read_bare_records(job, format, stream.value_or(default_bare_stream), keys.value_or(std::vector<std::string>()));

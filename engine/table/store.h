@@ -120,6 +120,8 @@ class TableStore {
   virtual std::vector<KnownTable> survey() = 0;
   // Those of these streams' tables that we have loaded before, as they were at some time in this run. Any thread.
   virtual std::vector<MarkedTable> look_up(std::span<const std::string> /*streams*/) { return {}; }
+  // For the migration. It may name more.
+  virtual std::vector<std::string> streams_with_old_marks() { return {}; }
   // Null for a store that is never loaded.
   [[nodiscard]] virtual std::unique_ptr<HistoryStore> history() { return nullptr; }
   // How many may work at once, given the bytes that each table has to take, the most first.

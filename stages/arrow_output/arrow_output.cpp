@@ -27,7 +27,6 @@ class NoTables final : public ColumnarStore {
   void open() override {}
   [[nodiscard]] bool is_open() const override { return false; }
   std::vector<KnownTable> survey() override { return {}; }
-  std::vector<Mark> take_marks() override { return {}; }
   [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return 0; }
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return nullptr; }
   [[nodiscard]] std::string table_name(const std::string& stream) const override { return stream; }

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <future>
-#include <map>
 #include <mutex>
 #include <set>
 #include <thread>
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/at_once.h"
 #include "engine/base/names.h"
 #include "engine/base/unicode.h"
 #include "engine/columnar/columnar_store.h"
@@ -18,7 +18,7 @@
 #include "engine/storage/s3_client.h"
 #include "engine/table/table_sink.h"
 #include "stages/delta/features.h"
-#include "stages/delta/marks.h"
+#include "stages/delta/lake_tables.h"
 #include "stages/delta/parquet.h"
 #include "stages/delta/unity/publisher.h"
 #include "stages/delta/writer.h"
@@ -49,27 +49,49 @@ class Store final : public ColumnarStore {
           {"delta output needs a folder", "set output.path to a folder or to s3://BUCKET/PREFIX, or pass -o"});
     if (unity_) require_unity_catalog(*unity_);
     store_ = store_for(root_);
+    tables_.emplace(store_, root_);
     module_loaded_ = std::async(std::launch::async, [] { std::ignore = parquet(); });
   }
   [[nodiscard]] bool is_open() const override { return store_ != nullptr; }
 
   std::vector<KnownTable> survey() override {
     std::vector<KnownTable> tables;
-    for (const std::string& name : store_->list(root_, "")) {
-      if (!is_table_name(name)) continue;
-      const Snapshot snapshot = look_at(name);
-      const Definition definition(snapshot.metadata(), snapshot.root());
-      if (const std::optional<Lineage> lineage = definition.lineage()) tables.push_back({*lineage, definition.notes()});
+    for (const std::string& name : table_names()) {
+      if (const std::optional<MarkedTable>& known = tables_->look_at(name, false).known) tables.push_back(*known);
     }
     return tables;
   }
 
-  std::vector<Mark> take_marks() override {
-    const std::lock_guard lock(mutex_);
-    std::vector<Mark> marks;
-    for (auto& [key, mark] : std::exchange(marks_, {})) marks.push_back(std::move(mark));
-    return marks;
+  std::vector<MarkedTable> look_up(std::span<const std::string> streams) override {
+    for_each_at_once(streams.size(), [&](size_t at) { std::ignore = tables_->look_at(table_name(streams[at]), true); });
+    std::vector<MarkedTable> tables;
+    for (const std::string& stream : streams) {
+      const std::optional<MarkedTable>& known = tables_->look_at(table_name(stream), true).known;
+      if (!known || known->lineage.stream != stream) continue;
+      tables.push_back(*known);
+      const std::lock_guard lock(mutex_);
+      to_publish_.insert(stream);
+    }
+    return tables;
   }
+
+  // Another program's table may be past our reading, which matters only if it could be one of several to migrate.
+  std::vector<std::string> streams_with_old_marks() override {
+    std::vector<std::string> streams;
+    std::optional<Error> failure;
+    for (const std::string& name : table_names()) {
+      try {
+        const std::optional<MarkedTable>& known = tables_->look_at(name, false).known;
+        if (known && !known->marks.old.empty()) streams.push_back(known->lineage.stream);
+      } catch (const Error& error) {
+        failure = error;
+      }
+    }
+    if (failure && !streams.empty()) throw Error(*failure);
+    return streams;
+  }
+
+  [[nodiscard]] std::unique_ptr<HistoryStore> history() override { return history_in_folder(store_, root_); }
 
   [[nodiscard]] size_t writers_for(std::span<const size_t> table_bytes) const override {
     // More than there are cores, as they also wait for their files to be durable.
@@ -84,19 +106,16 @@ class Store final : public ColumnarStore {
   }
 
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override {
-    return make_writer(*store_, files_, [this](const std::string& stream) -> Snapshot& {
-      const std::lock_guard lock(mutex_);
-      return snapshots_.try_emplace(stream, *store_, root_ + '/' + table_name(stream)).first->second;
-    });
+    return make_writer(*store_, files_, [this](const std::string& stream) -> Snapshot& { return tables_->snapshot_of(stream); });
   }
 
   void finish() override {
     if (!unity_) return;
     std::vector<UnityTable> tables;
-    for (const auto& [stream, snapshot] : snapshots_) {
-      // Not those that only had an ACTIVATE_VERSION, which may be another stream's.
-      if (found_.contains(stream) && snapshot.exists())
-        tables.push_back({table_name(stream), snapshot.root(), snapshot.metadata()});
+    for (const std::string& stream : to_publish_) {
+      Snapshot& snapshot = tables_->snapshot_of(stream);
+      snapshot.refresh();
+      if (snapshot.exists()) tables.push_back({table_name(stream), snapshot.root(), snapshot.metadata()});
     }
     publish_to_unity(*unity_, tables);
   }
@@ -113,14 +132,16 @@ class Store final : public ColumnarStore {
   [[nodiscard]] TablePtr find(const std::string& stream) override {
     if (const std::lock_guard lock(mutex_); found_.contains(stream)) return found_[stream];
     TablePtr table;
-    if (const Snapshot snapshot = look_at(table_name(stream)); snapshot.exists()) {
-      check_writable(snapshot.protocol(), snapshot.metadata(), snapshot.root());
-      const Definition definition(snapshot.metadata(), snapshot.root());
-      if (const std::optional<Lineage> owner = definition.lineage(); owner && owner->stream != stream)
-        throw shared_table(snapshot.root(), owner->stream, stream);
+    if (const LakeTables::FirstLook& look = tables_->look_at(table_name(stream), true); look.exists()) {
+      const Json metadata = look.metadata_tree();
+      check_writable(look.protocol, metadata, look.root);
+      const Definition definition(metadata, look.root);
+      if (look.known && look.known->lineage.stream != stream)
+        throw shared_table(look.root, look.known->lineage.stream, stream);
       table = std::make_shared<Table>(definition.table());
     }
     const std::lock_guard lock(mutex_);
+    to_publish_.insert(stream);
     if (table) table = by_fingerprint_.try_emplace(table->fingerprint(), table).first->second;
     return found_.try_emplace(stream, table).first->second;
   }
@@ -132,19 +153,15 @@ class Store final : public ColumnarStore {
   }
 
  private:
-  [[nodiscard]] bool is_table_name(const std::string& name) const { return table_name(name) == name; }
+  [[nodiscard]] std::vector<std::string> table_names() const {
+    std::vector<std::string> names = store_->list(root_, "");
+    std::erase_if(names, [this](const std::string& name) { return table_name(name) != name; });
+    return names;
+  }
 
   void warn_once(const Problem& problem) {
     if (const std::lock_guard lock(mutex_); !warned_.insert(problem.cause).second) return;
     warn(problem);
-  }
-
-  Snapshot look_at(const std::string& table) {
-    Snapshot snapshot(*store_, root_ + '/' + table);
-    snapshot.refresh();
-    const std::lock_guard lock(mutex_);
-    for (const auto& [id, transaction] : snapshot.transactions()) add_mark(transaction, marks_);
-    return snapshot;
   }
 
   std::string root_;
@@ -156,9 +173,9 @@ class Store final : public ColumnarStore {
   std::mutex mutex_;
   std::unordered_map<std::string, TablePtr> found_;
   std::unordered_map<uint64_t, TablePtr> by_fingerprint_;
-  Marks marks_;
+  std::optional<LakeTables> tables_;
+  std::set<std::string> to_publish_;  // Streams. Not those that only had an ACTIVATE_VERSION for another's table.
   std::set<std::string> warned_;
-  std::map<std::string, Snapshot> snapshots_;  // The writers', by stream.
 };
 
 }  // namespace

@@ -15,11 +15,9 @@
 namespace distributary::postgres {
 namespace {
 
-constexpr const char* create_state = R"(
-CREATE TABLE {0} (relation regclass PRIMARY KEY, revision bigint NOT NULL, about json NOT NULL);
-CREATE TABLE {1} (relation regclass, bytes bigint, hash bigint, load_id text, head bigint NOT NULL,
-                  complete boolean NOT NULL, file text NOT NULL, gaps text NOT NULL,
-                  PRIMARY KEY (relation, bytes, hash, load_id)))";
+constexpr const char* create_state =
+    "CREATE TABLE {} (relation regclass PRIMARY KEY, revision bigint NOT NULL, about json NOT NULL)";
+const std::string state_table = std::string(own_prefix) + "tables";
 
 constexpr const char* describe_tables = R"(
 SELECT wanted.at, state.revision, state.about,
@@ -41,26 +39,10 @@ SELECT wanted.at, state.revision, state.about,
 FROM (VALUES {}) wanted(at, relation) JOIN pg_class c ON c.oid = wanted.relation
 LEFT JOIN {} state ON state.relation = c.oid::regclass)";
 
-constexpr const char* mark_columns = "bytes, hash, load_id, head, complete, file, gaps";
-
 int64_t integer_in(std::string_view text) { return text.empty() ? 0 : std::stoll(std::string(text)); }
 Json json_in(std::string_view text) { return Json::parse(text).value_or(Json()); }
 
-Mark mark_in(Connection& connection, const Result& result, int row) {
-  const auto bits = [&](int column) { return static_cast<uint64_t>(integer_in(result.at(row, column))); };
-  Mark mark{{bits(0), bits(1), connection.as_written(result.at(row, 2))},
-            bits(3),
-            result.at(row, 4) == "t",
-            std::string(result.at(row, 5))};
-  mark.read_gaps(result.at(row, 6));
-  return mark;
-}
-
-std::string values_of(const Mark::Key& key) {
-  return fmt::format("{}, {}, {}", key.bytes, static_cast<int64_t>(key.hash), literal(key.load_id));
-}
-
-Json about_of(const Table& table, const Lineage& lineage, const TableNotes& notes) {
+Json about_of(const Table& table, const Lineage& lineage, const TableNotes& notes, const TableMark& mark) {
   Json columns = Json::object();
   for (uint32_t column = 0; column < table.size(); ++column) {
     Json column_notes = Json::object();
@@ -70,6 +52,7 @@ Json about_of(const Table& table, const Lineage& lineage, const TableNotes& note
   Json about = lineage.json();
   about.set("columns", std::move(columns));
   about.set("notes", notes.json());
+  if (mark != TableMark()) about.set("mark", mark.text());
   return about;
 }
 
@@ -81,6 +64,7 @@ StoredTable table_in(const Result& result, int row) {
   const Json about = json_in(result.at(row, 2));
   if (about.is(Kind::object)) stored.lineage = Lineage::from(about);
   stored.notes = TableNotes::from(about["notes"]);
+  if (const Json* mark = about.find("mark")) stored.mark = TableMark::parse(mark->text());
   const std::vector<std::string> widening = names_in(about["may_widen"]);  // Before there were column notes.
   std::unordered_map<std::string_view, const Json*> column_notes;
   for (const auto& [name, notes] : about["columns"].members()) column_notes.emplace(name, &notes);
@@ -124,8 +108,8 @@ std::string locking(const std::string& name) {
 Catalog::Catalog(Connection& connection, const std::string& state_schema)
     : connection_(connection),
       schema_(state_schema),
-      tables_(Address{state_schema, own_prefix + std::string("tables")}.sql()),
-      files_(Address{state_schema, own_prefix + std::string("files")}.sql()) {}
+      tables_(Address{state_schema, state_table}.sql()),
+      old_marks_(connection, state_schema) {}
 
 // IF NOT EXISTS would need the privilege even with nothing to do, and fails when two sessions race.
 void Catalog::under_lock(const std::string& name, const std::string& unless, const std::string& sql) {
@@ -141,27 +125,33 @@ void Catalog::create_schema(const std::string& name) {
   under_lock(name, "FROM pg_namespace WHERE nspname = " + literal(name), "CREATE SCHEMA " + identifier(name));
 }
 
-Past Catalog::open() {
+std::string Catalog::finding(const std::string& table) const {
+  return fmt::format("FROM pg_tables WHERE schemaname = {} AND tablename = {}", literal(schema_), literal(table));
+}
+
+bool Catalog::has_state() { return connection_.run("SELECT " + finding(state_table)).rows() != 0; }
+bool Catalog::has_history() { return connection_.run("SELECT " + finding(history_table)).rows() != 0; }
+
+void Catalog::open() {
   create_schema(schema_);
-  under_lock(
-      schema_,
-      fmt::format("FROM pg_tables WHERE schemaname = {} AND tablename = '{}files'", literal(schema_), own_prefix),
-      fmt::format(create_state, tables_, files_));
+  under_lock(schema_, finding(state_table), fmt::format(create_state, tables_));
+  under_lock(schema_, finding(history_table), creating_history(schema_));
+  const std::string dropping_old_marks = old_marks_.dropping_orphans();
   connection_.begin();
   connection_.run(
-      fmt::format("SELECT {}; WITH dropped AS (DELETE FROM {} WHERE NOT EXISTS "
-                  "(SELECT FROM pg_class WHERE oid = relation) "
-                  "RETURNING relation) DELETE FROM {} WHERE relation IN (SELECT relation FROM dropped); COMMIT",
-                  locking(schema_), tables_, files_));
-  Past past;
-  const Result tables = connection_.run(fmt::format("SELECT about FROM {} ORDER BY relation", tables_));
+      fmt::format("SELECT {}; DELETE FROM {} WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation); {} COMMIT",
+                  locking(schema_), tables_, dropping_old_marks));
+}
+
+std::vector<KnownTable> Catalog::survey() {
+  std::vector<KnownTable> known;
+  const Result tables =
+      connection_.run(fmt::format("SELECT about FROM {} JOIN pg_class ON oid = relation ORDER BY relation", tables_));
   for (int row = 0; row < tables.rows(); ++row) {
     const Json about = json_in(tables.at(row, 0));
-    past.tables.push_back({Lineage::from(about), TableNotes::from(about["notes"])});
+    known.push_back({Lineage::from(about), TableNotes::from(about["notes"])});
   }
-  const Result files = connection_.run(fmt::format("SELECT DISTINCT {} FROM {}", mark_columns, files_));
-  for (int row = 0; row < files.rows(); ++row) past.marks.push_back(mark_in(connection_, files, row));
-  return past;
+  return known;
 }
 
 std::vector<std::optional<StoredTable>> Catalog::describe(std::span<const Address> addresses) {
@@ -182,34 +172,19 @@ Digits Catalog::digits_in(const Address& address, const std::string& column) {
   return {.past_double = inexact.rows() != 0};
 }
 
-Marks Catalog::marks_of(const Address& address) {
-  const Result result =
-      connection_.run(fmt::format("SELECT {} FROM {} WHERE relation = {}", mark_columns, files_, relation_of(address)));
-  Marks marks;
-  for (int row = 0; row < result.rows(); ++row) {
-    const Mark mark = mark_in(connection_, result, row);
-    marks.emplace(mark.key, mark);
-  }
-  return marks;
+StoredMarks Catalog::marks_of(const Address& address, const StoredTable& stored) {
+  const bool may_be_old = stored.lineage && stored.revision != 0 && stored.mark == TableMark();
+  return {stored.mark, may_be_old ? old_marks_.marks_of(address) : std::vector<OldMark>()};
 }
 
 std::string Catalog::saving(const Address& address, const StoredTable& stored, const LoadedTable& loaded) const {
-  const std::string relation = relation_of(address);
-  std::string sql = fmt::format(
+  const Json about = about_of(stored.table, stored.lineage.value_or(loaded.lineage), loaded.notes,
+                              loaded.next_mark.value_or(stored.mark));
+  const std::string sql = fmt::format(
       "INSERT INTO {} VALUES ({}, {}, {}) ON CONFLICT (relation) DO UPDATE SET revision = EXCLUDED.revision, about = "
       "EXCLUDED.about;",
-      tables_, relation, stored.revision,
-      literal(about_of(stored.table, stored.lineage.value_or(loaded.lineage), loaded.notes).dump()));
-  for (const Mark& mark : loaded.marks_dropped)
-    sql += fmt::format("DELETE FROM {} WHERE (relation, bytes, hash, load_id) = ({}, {});", files_, relation,
-                       values_of(mark.key));
-  std::string rows;
-  for (const Mark& mark : loaded.marks_added) {
-    rows +=
-        fmt::format("{}({}, {}, {}, {}, {}, '{}')", rows.empty() ? "" : ", ", relation, values_of(mark.key),
-                    static_cast<int64_t>(mark.head), mark.complete, literal(printable(mark.file)), mark.gaps_as_text());
-  }
-  return rows.empty() ? sql : sql + fmt::format("INSERT INTO {} (relation, {}) VALUES {};", files_, mark_columns, rows);
+      tables_, relation_of(address), stored.revision, literal(about.dump()));
+  return loaded.next_mark && !loaded.marks.old.empty() ? sql + old_marks_.dropping(address) : sql;
 }
 
 }  // namespace distributary::postgres

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <chrono>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -51,12 +52,42 @@ class Store final : public TableStore {
   void open() override {
     connection_ = std::make_unique<Connection>(server_);
     catalog_ = std::make_unique<Catalog>(*connection_, fit(naming_.schema));
-    past_ = catalog_->open();
+    if (!only_looks) catalog_->open();
+    has_state_ = !only_looks || catalog_->has_state();
+    if (has_state_) known_ = catalog_->survey();
     has_foreign_keys_ = has_foreign_keys(*connection_);
   }
   [[nodiscard]] bool is_open() const override { return connection_ != nullptr; }
-  std::vector<KnownTable> survey() override { return past_.tables; }
-  std::vector<Mark> take_marks() override { return std::exchange(past_.marks, {}); }
+  std::vector<KnownTable> survey() override { return known_; }
+
+  std::vector<MarkedTable> look_up(std::span<const std::string> streams) override {
+    if (streams.empty() || !has_state_) return {};
+    std::vector<Address> addresses;
+    for (const std::string& stream : streams) addresses.push_back(naming_.address_of(stream));
+    const std::lock_guard lock(mutex_);
+    connection_->set_subject("");
+    const std::vector<std::optional<StoredTable>> found = catalog_->describe(addresses);
+    std::vector<MarkedTable> tables;
+    for (size_t at = 0; at < streams.size(); ++at) {
+      const std::optional<StoredTable>& stored = found[at];
+      if (stored && stored->lineage && stored->lineage->stream == streams[at])
+        tables.push_back({{*stored->lineage, stored->notes}, catalog_->marks_of(addresses[at], *stored)});
+    }
+    return tables;
+  }
+
+  std::vector<std::string> streams_with_old_marks() override {
+    std::set<std::string> streams;
+    for (const KnownTable& table : known_) streams.insert(table.lineage.stream);
+    return {streams.begin(), streams.end()};
+  }
+
+  [[nodiscard]] std::unique_ptr<HistoryStore> history() override {
+    const std::lock_guard lock(mutex_);
+    return history_in_table(*connection_, mutex_, fit(naming_.schema), !only_looks || catalog_->has_history());
+  }
+
+  [[nodiscard]] bool has_related() const override { return has_foreign_keys_; }
   [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return connections_; }
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return make_writer(server_, *this, naming_); }
 
@@ -149,7 +180,8 @@ class Store final : public TableStore {
   size_t connections_;
   std::shared_ptr<Server> server_;
   Naming naming_;
-  Past past_;
+  bool has_state_ = false;
+  std::vector<KnownTable> known_;
   bool has_foreign_keys_ = false;
   std::recursive_mutex mutex_;              // Looking for a table may need a question about its name.
   std::unique_ptr<Connection> connection_;  // For the workers' questions.

@@ -42,9 +42,7 @@ class Writer final : public TableWriter {
       if (!table.may_use(addresses[at].table, open.stored().lineage)) continue;
       if (table.is_declared) open.stored().lineage = table.lineage;
       table.notes = open.stored().notes;
-      if (table.revision != open.stored().revision)
-        table.marks = open.stored().revision == 0 ? Marks() : catalog_.marks_of(addresses[at]);
-      table.revision = open.stored().revision;
+      table.marks = catalog_.marks_of(addresses[at], open.stored());
       open_.emplace(&table, std::move(open));
     }
   }
@@ -79,15 +77,12 @@ class Writer final : public TableWriter {
 
   uint64_t complete(LoadedTable& /*table*/) override { return std::exchange(superseded_, 0); }
 
-  std::vector<LoadedTable*> commit(const std::function<bool(const Marks&)>& /*concerns_us*/) override {
+  std::vector<LoadedTable*> commit() override {
     if (is_void_ || !held_.release()) return start_again();
     std::string sql;
     for (auto& [table, open] : open_) {
-      if (!open.exists()) {
-        table->revision.reset();
-        continue;
-      }
-      table->revision = ++open.stored().revision;
+      if (!open.exists()) continue;
+      ++open.stored().revision;
       sql += catalog_.saving(open.address(), open.stored(), *table);
     }
     connection_.set_subject("");
@@ -204,7 +199,6 @@ class Writer final : public TableWriter {
     connection_.roll_back();
     held_.start_again();
     is_void_ = false;
-    for (LoadedTable* table : tables_) table->revision.reset();
     return tables_;
   }
 

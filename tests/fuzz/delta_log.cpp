@@ -43,8 +43,7 @@ void open_and_commit(LogInMemory& log) {
   snapshot.refresh();
   if (!snapshot.exists()) return;
   delta::check_writable(snapshot.protocol(), snapshot.metadata(), "table");
-  Marks marks;
-  for (const auto& [id, transaction] : snapshot.transactions()) delta::add_mark(transaction, marks);
+  std::ignore = delta::transactions_for(delta::marks_in(snapshot.transactions()).mark, snapshot.transactions());
   for (const auto& [path, file] : snapshot.files()) {
     require(percent_decode(delta::encode_path(path)) == path, "a path is read back");
     std::ignore = delta::location_of(path);

@@ -37,9 +37,7 @@ HistoryEntry import_old_marks(TableStore& store) {
   HistoryEntry entry;
   // The furthest first, as its gaps are the ones that count.
   std::map<std::pair<OldMark, bool>, NumberSet, std::greater<>> tables_by_mark;
-  std::set<std::string> streams;
-  for (const KnownTable& known : store.survey()) streams.insert(known.lineage.stream);
-  for (const MarkedTable& known : store.look_up(std::vector(streams.begin(), streams.end()))) {
+  for (const MarkedTable& known : store.look_up(store.streams_with_old_marks())) {
     if (known.marks.old.empty()) continue;
     const auto number = static_cast<uint32_t>(entry.tables.size());
     const TablePtr table = store.find(known.lineage.stream);
