@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import delta_job
+import history_job
 import inference_job
 import library_job
 import mapper_job
@@ -69,7 +70,7 @@ def run_mapper(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="perf/run", description=__doc__)
-    parser.add_argument("job", nargs="?", choices=[*JOBS, "mapper", "scaling"], default="reference")
+    parser.add_argument("job", nargs="?", choices=[*JOBS, "mapper", "scaling", "history"], default="reference")
     shapes = f"of {', '.join(ARCHIVES)}; for scaling, of {', '.join(scaling_job.SHAPES)}"
     parser.add_argument("--shapes", nargs="+", help=shapes)
     parser.add_argument("--megabytes", type=int, help="each job has its own default, as for the shapes")
@@ -82,6 +83,8 @@ def main() -> None:
     if options.job == "scaling":
         for shape in options.shapes or scaling_job.SHAPES:
             print_table({shape: scaling_job.measure(shape, options.threads, options.runs)})
+    elif options.job == "history":
+        print_table(history_job.measure_outputs(options.threads, options.runs))
     elif options.job == "mapper":
         run_mapper(options)
     else:
