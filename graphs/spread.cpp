@@ -165,8 +165,8 @@ std::string Spread::follow_syncs(const std::vector<std::string>& traces) const {
   return to_wire(syncs.finish(store->survey())).dump();
 }
 
-CommitReport Spread::commit(const std::function<std::optional<std::string_view>()>& next_parcel,
-                            std::string_view syncs, std::string_view recorded) const {
+CommitReport Spread::commit(const std::function<std::optional<std::string_view>()>& next_parcel, std::string_view syncs,
+                            std::string_view recorded) const {
   const Job own = job();
   TableStore& store = *own.sink->tables();
   CommitReport report;

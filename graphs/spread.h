@@ -1,7 +1,8 @@
 // The steps of a run that is spread over many processes. Whoever schedules them, as Spark does, moves only values.
 //
-// The driver plans what to read, and cuts that into parts. Every part is run, and the precedents that they find are condensed; this is
-// repeated until there is no new one (see engine/spread/precedents.h). The parcels of that last round go to committers.
+// The driver plans what to read, and cuts that into parts. Every part is run, and the precedents that they find are
+// condensed; this is repeated until there is no new one (see engine/spread/precedents.h). The parcels of that last
+// round go to committers.
 #pragma once
 
 #include <chrono>
@@ -70,8 +71,8 @@ class Spread {
   [[nodiscard]] PartReport run(const Part& part, const Precedents& precedents, const Shipping& shipping,
                                size_t threads) const;
   // `next_parcel` gives nothing after the last. Each table gets one commit, also if this is done again.
-  CommitReport commit(const std::function<std::optional<std::string_view>()>& next_parcel,
-                      std::string_view syncs, std::string_view recorded) const;
+  CommitReport commit(const std::function<std::optional<std::string_view>()>& next_parcel, std::string_view syncs,
+                      std::string_view recorded) const;
 
  private:
   Setting settings_;

@@ -28,8 +28,9 @@ Json last_loads(const History& history) {
   constexpr size_t most_loads = 10;
   Json loads = Json::array();
   for (const KnownLoad& load : history.loads | std::views::reverse | std::views::take(most_loads)) {
-    loads.items().push_back(Json::object(
-        {{"time", time_at(load.time)}, {"records", load.records}, {"finished", load.outcome == LoadOutcome::finished}}));
+    loads.items().push_back(Json::object({{"time", time_at(load.time)},
+                                          {"records", load.records},
+                                          {"finished", load.outcome == LoadOutcome::finished}}));
   }
   return loads;
 }
@@ -59,7 +60,8 @@ Json table_list(OpenHistory& history) {
   for (const std::string& stream : streams) {
     const bool exists = stored.contains(stream);
     const MarkedTable& table = stored[stream];
-    Json& row = tables.items().emplace_back(Json::object({{"table", history.store.table_name(stream)}, {"stream", stream}}));
+    Json& row =
+        tables.items().emplace_back(Json::object({{"table", history.store.table_name(stream)}, {"stream", stream}}));
     try {
       Holdings holdings = history.holdings_of(stream, table.marks);
       const size_t lacked = inputs_lacked(known, holdings);
@@ -144,7 +146,8 @@ Json input_list(const Plan& plan) {
                                                              : "continue";
     std::string reason = identity_of(*file);
     if (old != Need::none) reason += fmt::format(", but {}", reason_to_read(old));
-    Json& row = inputs.items().emplace_back(Json::object({{"file", file->file.name}, {"action", action}, {"reason", reason}}));
+    Json& row =
+        inputs.items().emplace_back(Json::object({{"file", file->file.name}, {"action", action}, {"reason", reason}}));
     if (new_from.value_or(0) != 0) row.set("from_byte", *new_from);
     if (file->problem) row.set("remedy", file->problem->remedy);
   }
@@ -172,7 +175,8 @@ Json status_of(const Pipeline& pipeline, const RunRequest& request) {
                               {"inputs", Json::array()}});
   if (request.inputs.empty()) return status;
   FileClaims claims;
-  const std::unique_ptr<Source> archive = open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims);
+  const std::unique_ptr<Source> archive =
+      open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims);
   Planning planning(history, with_output(job.load_rules, store, request.output), nullptr);
   status.set("inputs", input_list(Plan(planning, *archive->files())));
   return status;

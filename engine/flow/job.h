@@ -23,9 +23,9 @@ struct Job {
   SchemaPtr missing_schema;                // Given to a stream that has had no SCHEMA. Null makes its records bad.
   std::optional<std::string> reject_file;  // Without one, the first bad record ends the run.
   LoadRules load_rules;
-  bool rehearsal = false;                  // Write neither the reject file nor what stages keep between runs.
-  bool has_skipped_records = false;        // In another run over the same archive.
-  bool input_goes_on = false;              // In another run, which does what is due at the end.
+  bool rehearsal = false;            // Write neither the reject file nor what stages keep between runs.
+  bool has_skipped_records = false;  // In another run over the same archive.
+  bool input_goes_on = false;        // In another run, which does what is due at the end.
 };
 
 }  // namespace distributary

@@ -115,7 +115,8 @@ void Worker::process(Chunk& chunk) {
   if (reader_.scanner().non_finite() != non_finite_counted_) [[unlikely]]
     count_non_finite();
   // A BATCH is not dealt with until its files are.
-  if (!failed() && !record_.chunk->results.batch) record_.chunk->encoded->read_to = static_cast<size_t>(end - record_.chunk->text.data());
+  if (!failed() && !record_.chunk->results.batch)
+    record_.chunk->encoded->read_to = static_cast<size_t>(end - record_.chunk->text.data());
   return next;
 }
 

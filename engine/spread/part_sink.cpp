@@ -10,7 +10,8 @@
 
 namespace distributary {
 
-PartSink::PartSink(const BatchingSink& output, InputFormat format, const SkippedText& skipped, uint32_t part, bool is_last, Shipping shipping)
+PartSink::PartSink(const BatchingSink& output, InputFormat format, const SkippedText& skipped, uint32_t part,
+                   bool is_last, Shipping shipping)
     : BatchingSink(output.store, output.erases, part), part_(part), is_last_(is_last), shipping_(std::move(shipping)) {
   tracker.format = format;
   batcher.pass_over(skipped);

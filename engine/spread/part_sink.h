@@ -33,14 +33,17 @@ struct PartFindings {
 class PartSink final : public BatchingSink {
  public:
   // `output` is the sink that one run over the whole archive would have, and `skipped` what any part skips.
-  PartSink(const BatchingSink& output, InputFormat format, const SkippedText& skipped, uint32_t part, bool is_last, Shipping shipping);
+  PartSink(const BatchingSink& output, InputFormat format, const SkippedText& skipped, uint32_t part, bool is_last,
+           Shipping shipping);
 
   Precedents found;
   std::vector<bool> still_precedents;  // For each that was read first.
   std::optional<std::string> last_state;
   // Of the part alone, for the driver to follow the syncs of the whole archive. Empty while no version has come.
   [[nodiscard]] Json trace() const;
-  [[nodiscard]] PartFindings take_findings() { return {tracker.take(), {tracker.unkeyed.begin(), tracker.unkeyed.end()}}; }
+  [[nodiscard]] PartFindings take_findings() {
+    return {tracker.take(), {tracker.unkeyed.begin(), tracker.unkeyed.end()}};
+  }
 
   [[nodiscard]] std::string describe() const override { return store->describe(); }
   void start(FileClaims& /*claims*/) override { store->open(); }

@@ -63,7 +63,8 @@ Json to_wire(const Summary& summary) {
     for (const auto& [column, count] : columns) misfits.items().push_back(Json::array({table, column, count}));
   }
   return Json::array({summary.written, summary.filtered, summary.rejected, summary.input_bytes, std::move(streams),
-                      std::move(notices), summary.state ? Json(*summary.state) : Json(), std::move(misfits), summary.already_loaded});
+                      std::move(notices), summary.state ? Json(*summary.state) : Json(), std::move(misfits),
+                      summary.already_loaded});
 }
 
 Summary summary_from_wire(const Json& json) {

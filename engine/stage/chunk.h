@@ -189,12 +189,12 @@ struct ChunkResults {
 struct Piece {
   // Set by the source.
   std::shared_ptr<Input> input;
-  std::optional<Range> range;         // Set until Input::load has run.
-  size_t start = 0;                   // Text before this belongs to another chunk.
-  uint64_t input_bytes = 0;           // As stored, for progress.
-  std::optional<Error> read_failure;  // What stopped the source after this text.
-  std::vector<uint64_t> input_lines;  // The line number of each line of the text, and one more, if they differ.
-  bool is_precedent = false;          // It is neither counted nor kept: see spread/precedents.h.
+  std::optional<Range> range;            // Set until Input::load has run.
+  size_t start = 0;                      // Text before this belongs to another chunk.
+  uint64_t input_bytes = 0;              // As stored, for progress.
+  std::optional<Error> read_failure;     // What stopped the source after this text.
+  std::vector<uint64_t> input_lines;     // The line number of each line of the text, and one more, if they differ.
+  bool is_precedent = false;             // It is neither counted nor kept: see spread/precedents.h.
   std::shared_ptr<const PlanStep> step;  // Set if the sink has chosen what to read.
   const TextCounts* skipped = nullptr;   // Set for a precedent that stands in for text which is not read.
 

@@ -35,7 +35,7 @@ struct FileStamp {
   void fields(auto& visit) { visit(size, modified, changed, born, inode, etag, holds_documents); }
 };
 
-struct SourceFile {
+struct StampedFile {
   std::string name;  // As it was listed.
   std::string path;  // Resolved, or a URL. Empty for what cannot be read twice, such as a pipe.
   FileStamp stamp = {};
@@ -59,13 +59,13 @@ class InputFiles {
   virtual ~InputFiles() = default;
 
   [[nodiscard]] virtual InputFormat format() const = 0;
-  [[nodiscard]] virtual std::vector<SourceFile> list() const = 0;
+  [[nodiscard]] virtual std::vector<StampedFile> list() const = 0;
   // What is at a path now, whether or not it is among the inputs.
-  [[nodiscard]] virtual std::optional<SourceFile> find(const std::string& path) const = 0;
+  [[nodiscard]] virtual std::optional<StampedFile> find(const std::string& path) const = 0;
   // Reads that part of the file's unpacked text. Each of its ends is the end of a message, or of the text.
-  [[nodiscard]] virtual std::unique_ptr<FileReader> open(const SourceFile& file, Range text) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<FileReader> open(const StampedFile& file, Range text) const = 0;
   // Reads it in chunks of about that size, with no test of its checksums beforehand.
-  [[nodiscard]] virtual std::unique_ptr<FileReader> look_into(const SourceFile& file, size_t chunk_bytes) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<FileReader> look_into(const StampedFile& file, size_t chunk_bytes) const = 0;
 };
 
 }  // namespace distributary

@@ -51,7 +51,9 @@ class Ledger {
   virtual bool settle(LedgerNotes& notes) = 0;
 
   // For a ledger that counts records, on the chunk's worker: those of each stream, and those that it stands in for.
-  [[nodiscard]] virtual std::vector<std::pair<std::string, uint64_t>> counted(LedgerNotes& /*notes*/) const { return {}; }
+  [[nodiscard]] virtual std::vector<std::pair<std::string, uint64_t>> counted(LedgerNotes& /*notes*/) const {
+    return {};
+  }
   virtual void count_skipped(LedgerNotes& /*notes*/, const std::string& /*stream*/, uint64_t /*records*/) const {}
 };
 

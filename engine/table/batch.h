@@ -42,7 +42,7 @@ struct TableBatch {
 struct Batch {
   std::deque<TableBatch> tables;
   Findings findings;
-  RecordedSegments segments;  // What the history has made of those.
+  RecordedSegments segments;                                     // What the history has made of those.
   std::unordered_set<std::shared_ptr<const RowLayout>> layouts;  // Keeps those of the changes alive.
   std::string states;                                            // Their values, one on each line.
   SyncOutcomes syncs;                                            // Those that have ended since the batch before.

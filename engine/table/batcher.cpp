@@ -94,15 +94,15 @@ inline void Batcher::add_change(Target& target, const Change& change) {
 void Batcher::add_activation(const Activated& activated, uint64_t position) {
   Target& target = *activated.target;
   const bool is_keyed = target.definition && target.definition->key && !target.definition->key->empty();
-  add_change(target,
-             {.layout = nullptr,
-              .data = "",
-              .position = position,
-              .version = activated.version,
-              .size = 0,
-              .action = activated.action,
-              .adopts = target.has_unversioned_rows || skipped_unversioned_.contains(tracker_.tables[target.number].stream),
-              .is_keyed = is_keyed});
+  add_change(target, {.layout = nullptr,
+                      .data = "",
+                      .position = position,
+                      .version = activated.version,
+                      .size = 0,
+                      .action = activated.action,
+                      .adopts = target.has_unversioned_rows ||
+                                skipped_unversioned_.contains(tracker_.tables[target.number].stream),
+                      .is_keyed = is_keyed});
 }
 
 void Batcher::add(const Chunk& chunk) {
@@ -127,8 +127,7 @@ void Batcher::add(const Chunk& chunk) {
     activate_up_to(row.position);
     Target& target = *by_id_[row.stream_id];
     const auto action = row.is_deletion && erases_ ? Change::Action::erase : Change::Action::put;
-    add_change(target,
-               {row.layout, data, origin + row.position, row.version, size, action, row.origin_size != 0});
+    add_change(target, {row.layout, data, origin + row.position, row.version, size, action, row.origin_size != 0});
   }
   activate_up_to(SIZE_MAX);
   activated_.clear();

@@ -66,8 +66,7 @@ void uncount_uncommitted(Summary& summary, const LoadReport& report) {
   summary.written = std::min(summary.written, stored);
 }
 
-void warn_of_unwritten(const LoadReport& report,
-                       const std::function<void(const Problem&)>& warn) {
+void warn_of_unwritten(const LoadReport& report, const std::function<void(const Problem&)>& warn) {
   const TableReport total = total_of(report);
   if (total.in_doubt != 0) {
     warn({fmt::format("{} of the skipped records may be missing from their tables: an earlier run rejected more "

@@ -33,8 +33,7 @@ using LoadReport = std::map<std::string, TableReport>;
 void amend_summary(Summary& summary, const LoadReport& report);
 // After that, for a run that may have failed.
 void uncount_uncommitted(Summary& summary, const LoadReport& report);
-void warn_of_unwritten(const LoadReport& report,
-                       const std::function<void(const Problem&)>& warn);
+void warn_of_unwritten(const LoadReport& report, const std::function<void(const Problem&)>& warn);
 void require_finished_syncs(const LoadReport& report);
 
 }  // namespace distributary

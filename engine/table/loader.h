@@ -19,8 +19,8 @@
 #include "distributary/run.h"
 #include "engine/base/profiler.h"
 #include "engine/table/batch.h"
-#include "engine/table/load_report.h"
 #include "engine/table/history/recorder.h"
+#include "engine/table/load_report.h"
 #include "engine/table/skipping.h"
 #include "engine/table/store.h"
 

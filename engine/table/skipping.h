@@ -1,5 +1,5 @@
-// Decides, within a table's transaction, which of a batch's changes it has had before, and moves its mark past the rest.
-// A plan has left out most such changes already, but another load may have come between.
+// Decides, within a table's transaction, which of a batch's changes it has had before, and moves its mark past the
+// rest. A plan has left out most such changes already, but another load may have come between.
 #pragma once
 
 #include <cstddef>

@@ -41,9 +41,9 @@ struct Refusal {
 // A table as the loader knows it, for the length of a run.
 struct LoadedTable {
   Lineage lineage;
-  bool is_declared = false;       // Otherwise only the stream's name is known, and the table may not exist.
-  TableNotes notes;               // The writer reads them in begin(), and stores them in commit().
-  std::vector<Refusal> refusals;  // The writer adds them in apply(), in any order.
+  bool is_declared = false;            // Otherwise only the stream's name is known, and the table may not exist.
+  TableNotes notes;                    // The writer reads them in begin(), and stores them in commit().
+  std::vector<Refusal> refusals;       // The writer adds them in apply(), in any order.
   StoredMarks marks;                   // The writer reads them in begin(),
   std::optional<TableMark> next_mark;  // and stores this one in place of them all in commit().
   // The last that this run has opened.

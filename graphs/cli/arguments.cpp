@@ -181,11 +181,12 @@ Arguments parse_arguments(int count, const char* const* words) {
       "Show the graph and, given input, the resulting streams; writes nothing",
       "Examples:\n  distributary explain pipeline.yaml\n  distributary explain pipeline.yaml archive.singer");
   add_running_options(*explain, arguments.request, "Files, folders or globs to try the pipeline on; - is stdin");
-  CLI::App* status = add_command(
-      app, arguments, Command::status, "status",
-      "Show the tables, the last loads and what a run would do with the inputs; writes nothing",
-      "Examples:\n  distributary status pipeline.yaml\n  distributary status pipeline.yaml logs/ --json");
-  status->add_option("-o,--output", arguments.request.output.path, "Look here instead of output.path")->type_name("PATH");
+  CLI::App* status =
+      add_command(app, arguments, Command::status, "status",
+                  "Show the tables, the last loads and what a run would do with the inputs; writes nothing",
+                  "Examples:\n  distributary status pipeline.yaml\n  distributary status pipeline.yaml logs/ --json");
+  status->add_option("-o,--output", arguments.request.output.path, "Look here instead of output.path")
+      ->type_name("PATH");
   add_inputs(*status, "INPUT", arguments.request, "Files, folders or globs, as for run")->type_name("PATH");
   status->add_flag("--json", arguments.prints_json, "Print JSON instead of text");
   add_discover(app, arguments);

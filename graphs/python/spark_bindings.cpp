@@ -97,7 +97,8 @@ nb::bytes follow_syncs(const Spread& spread, const std::vector<nb::bytes>& trace
   return to_bytes(without_gil([&] { return spread.follow_syncs(own); }));
 }
 
-nb::tuple commit_parcels(const Spread& spread, const nb::iterable& parcels, const nb::bytes& given_syncs, const nb::bytes& given_record) {
+nb::tuple commit_parcels(const Spread& spread, const nb::iterable& parcels, const nb::bytes& given_syncs,
+                         const nb::bytes& given_record) {
   nb::iterator next = nb::iter(parcels);
   nb::bytes parcel;
   const auto next_parcel = [&]() -> std::optional<std::string_view> {
@@ -124,7 +125,8 @@ std::unique_ptr<RejectFile> open_reject_file(const Spread& spread) {
   return path ? std::make_unique<RejectFile>(*path) : nullptr;
 }
 
-nb::bytes finish_spread(SpreadDriver& driver, const std::vector<nb::bytes>& parts, const std::vector<nb::bytes>& commits, double seconds) {
+nb::bytes finish_spread(SpreadDriver& driver, const std::vector<nb::bytes>& parts,
+                        const std::vector<nb::bytes>& commits, double seconds) {
   std::vector<Summary> summaries;
   summaries.reserve(parts.size());
   for (const nb::bytes& part : parts) summaries.push_back(summary_from_wire(parse_wire(from_bytes(part))));

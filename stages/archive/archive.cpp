@@ -57,28 +57,28 @@ class Archive final : public Source, public InputFiles {
   [[nodiscard]] const InputFiles* files() const override { return this; }
   [[nodiscard]] InputFormat format() const override { return options_.format; }
 
-  [[nodiscard]] std::vector<SourceFile> list() const override {
+  [[nodiscard]] std::vector<StampedFile> list() const override {
     FileStamper stamper(options_.format);
-    std::vector<SourceFile> listed;
+    std::vector<StampedFile> listed;
     listed.reserve(files_.size());
     for (size_t at = 0; at < files_.size(); ++at) listed.emplace_back(stamper.describe(files_[at])).listed_at = at;
     return listed;
   }
 
-  [[nodiscard]] std::optional<SourceFile> find(const std::string& path) const override {
+  [[nodiscard]] std::optional<StampedFile> find(const std::string& path) const override {
     return FileStamper(options_.format).find(path);
   }
 
-  [[nodiscard]] std::unique_ptr<FileReader> open(const SourceFile& file, Range text) const override {
+  [[nodiscard]] std::unique_ptr<FileReader> open(const StampedFile& file, Range text) const override {
     return open_file(input_of(file), file.name, {options_.format, options_.chunk_bytes, options_.checks_first, text});
   }
 
-  [[nodiscard]] std::unique_ptr<FileReader> look_into(const SourceFile& file, size_t chunk_bytes) const override {
+  [[nodiscard]] std::unique_ptr<FileReader> look_into(const StampedFile& file, size_t chunk_bytes) const override {
     return open_file(input_of(file), file.name, {options_.format, chunk_bytes, false});
   }
 
  private:
-  [[nodiscard]] InputFile input_of(const SourceFile& file) const {
+  [[nodiscard]] InputFile input_of(const StampedFile& file) const {
     if (file.path.empty()) return files_[file.listed_at];
     if (is_in_s3(file.path)) return {file.path, S3Object{file.path, file.stamp.size, file.stamp.etag}};
     return {file.path};

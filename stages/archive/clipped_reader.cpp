@@ -21,7 +21,8 @@ class ClippedReader final : public FileReader {
     if (first < part_.begin) {
       chunk.start = std::min(part_.begin - first, chunk.text.size());
       const auto lines = std::ranges::count(chunk.text.view().substr(0, chunk.start), '\n');
-      if (!chunk.input_lines.empty()) chunk.input_lines.erase(chunk.input_lines.begin(), chunk.input_lines.begin() + lines);
+      if (!chunk.input_lines.empty())
+        chunk.input_lines.erase(chunk.input_lines.begin(), chunk.input_lines.begin() + lines);
     }
     return true;
   }

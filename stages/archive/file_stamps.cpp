@@ -24,8 +24,8 @@ std::string resolved(const std::string& path) {
 
 }  // namespace
 
-SourceFile FileStamper::describe(const InputFile& file) {
-  SourceFile described{file.path, "", {.holds_documents = holds_documents_}};
+StampedFile FileStamper::describe(const InputFile& file) {
+  StampedFile described{file.path, "", {.holds_documents = holds_documents_}};
   FileStamp& stamp = described.stamp;
   if (file.in_s3) {
     described.path = file.in_s3->location;
@@ -57,11 +57,11 @@ SourceFile FileStamper::describe(const InputFile& file) {
   return described;
 }
 
-std::optional<SourceFile> FileStamper::find(const std::string& path) {
+std::optional<StampedFile> FileStamper::find(const std::string& path) {
   const std::optional<S3Object> object = is_in_s3(path) ? find_object(path) : std::nullopt;
   if (is_in_s3(path) && !object) return std::nullopt;
   resolved_folders_.emplace(folder_in_path(path), folder_in_path(path));
-  SourceFile file = describe({path, object});
+  StampedFile file = describe({path, object});
   return file.path.empty() ? std::nullopt : std::optional(std::move(file));
 }
 

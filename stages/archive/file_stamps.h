@@ -15,8 +15,8 @@ class FileStamper {
   explicit FileStamper(InputFormat format) : holds_documents_(format == InputFormat::json) {}
 
   // It has no path unless it is a regular file or an object.
-  [[nodiscard]] SourceFile describe(const InputFile& file);
-  [[nodiscard]] std::optional<SourceFile> find(const std::string& path);
+  [[nodiscard]] StampedFile describe(const InputFile& file);
+  [[nodiscard]] std::optional<StampedFile> find(const std::string& path);
 
  private:
   bool holds_documents_;

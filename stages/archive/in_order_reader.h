@@ -15,9 +15,7 @@ namespace distributary {
 class InOrderReader : public FileReader {
  public:
   InOrderReader(std::unique_ptr<ByteStream> bytes, size_t the_chunk_bytes)
-      : input_(std::make_shared<Input>(bytes->name())),
-        stream(std::move(bytes)),
-        chunk_bytes(the_chunk_bytes) {}
+      : input_(std::make_shared<Input>(bytes->name())), stream(std::move(bytes)), chunk_bytes(the_chunk_bytes) {}
 
   bool next(Chunk& chunk) final {
     if (failed_ || stream.ended()) return false;

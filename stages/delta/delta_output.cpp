@@ -106,7 +106,8 @@ class Store final : public ColumnarStore {
   }
 
   [[nodiscard]] std::unique_ptr<TableWriter> writer() override {
-    return make_writer(*store_, files_, [this](const std::string& stream) -> Snapshot& { return tables_->snapshot_of(stream); });
+    return make_writer(*store_, files_,
+                       [this](const std::string& stream) -> Snapshot& { return tables_->snapshot_of(stream); });
   }
 
   void finish() override {

@@ -50,9 +50,9 @@ bool still_holds(const OpenTable& open) {
   const std::optional<std::vector<Json>> news =
       open.transaction->is_blind_append() ? open.snapshot.refresh() : std::nullopt;
   return news && std::ranges::none_of(*news, [&](const Json& action) {
-    return action["metaData"].is(Kind::object) || action["protocol"].is(Kind::object) ||
-           (open.table.next_mark && is_mark(action["txn"]));
-  });
+           return action["metaData"].is(Kind::object) || action["protocol"].is(Kind::object) ||
+                  (open.table.next_mark && is_mark(action["txn"]));
+         });
 }
 
 class Writer final : public TableWriter {

@@ -72,8 +72,11 @@ std::vector<OldMark> OldMarksTable::marks_of(const Address& address) {
                                   table_, literal(address.sql())));
   std::vector<OldMark> marks;
   for (int row = 0; row < result.rows(); ++row) {
-    const auto bits = [&](int column) { return static_cast<uint64_t>(std::stoll(std::string(result.at(row, column)))); };
-    marks.push_back({bits(0), bits(1), bits(2), connection_.as_written(result.at(row, 3)), std::string(result.at(row, 4))});
+    const auto bits = [&](int column) {
+      return static_cast<uint64_t>(std::stoll(std::string(result.at(row, column))));
+    };
+    marks.push_back(
+        {bits(0), bits(1), bits(2), connection_.as_written(result.at(row, 3)), std::string(result.at(row, 4))});
   }
   return marks;
 }

@@ -48,7 +48,7 @@ struct InputText {
   TextPoint end = {};  // Of the last message that any load has read.
   TextOutline outline;
   std::vector<uint32_t> inherited = {};  // Segments from the first format, which knew no inputs.
-  uint64_t copied_to = 0;           // The text before this is another input's, and is never loaded.
+  uint64_t copied_to = 0;                // The text before this is another input's, and is never loaded.
 
   void fields(auto& visit) { visit(input, end, outline, inherited, copied_to); }
 };
@@ -80,8 +80,8 @@ struct Segment {
   InputId input = 0;
   uint64_t from = 0;
   TextPoint to = {};
-  uint64_t lines = 0;  // That end before `to`.
-  NumberSet tables = {};    // Those that it feeds.
+  uint64_t lines = 0;     // That end before `to`.
+  NumberSet tables = {};  // Those that it feeds.
   Gaps gaps = {};
   // It takes the place of another for one table, which refused some of its rows. They are among its gaps.
   bool is_substitute = false;
@@ -95,7 +95,7 @@ struct Segment {
   [[nodiscard]] Range range() const { return {from, to.bytes}; }
   [[nodiscard]] bool has_unlisted_gaps() const { return gaps.unlisted_from < to.bytes; }
   bool operator==(const Segment&) const = default;
-  void fields(auto& visit) { 
+  void fields(auto& visit) {
     visit(input, from, to, lines, tables, gaps, is_substitute, counts, unversioned, activated_versions, messages,
           batch_inputs);
   }

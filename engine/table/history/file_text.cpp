@@ -13,7 +13,7 @@ constexpr size_t block_bytes = size_t{256} << 10;
 
 }  // namespace
 
-std::optional<Error> read_text(const InputFiles& files, const SourceFile& file, size_t chunk_bytes,
+std::optional<Error> read_text(const InputFiles& files, const StampedFile& file, size_t chunk_bytes,
                                const std::function<bool(std::string_view)>& take) {
   Chunk chunk;
   uint64_t lines = 0;
@@ -36,7 +36,7 @@ std::optional<Error> read_text(const InputFiles& files, const SourceFile& file, 
   return chunk.read_failure->at(chunk.input ? file.name + ':' + std::to_string(line) : "");
 }
 
-FileStart FileStart::of(const InputFiles& files, const SourceFile& file) {
+FileStart FileStart::of(const InputFiles& files, const StampedFile& file) {
   FileStart start;
   TextPoint point;
   start.failure = read_text(files, file, glance_bytes, [&](std::string_view text) {
@@ -49,7 +49,7 @@ FileStart FileStart::of(const InputFiles& files, const SourceFile& file) {
   return start;
 }
 
-FileText FileText::of(const InputFiles& files, const SourceFile& file, const std::vector<uint64_t>& lengths) {
+FileText FileText::of(const InputFiles& files, const StampedFile& file, const std::vector<uint64_t>& lengths) {
   FileText whole;
   TextPoint point;
   auto length = lengths.begin();
@@ -77,7 +77,7 @@ bool FileText::passes(const TextPoint& point) const {
   return point.bytes == 0 || (found != points.end() && *found == point);
 }
 
-bool starts_with(const InputFiles& files, const SourceFile& file, const TextPoint& point) {
+bool starts_with(const InputFiles& files, const StampedFile& file, const TextPoint& point) {
   TextPoint reached;
   const std::optional<Error> failure = read_text(files, file, block_bytes, [&](std::string_view text) {
     reached = reached.after(text.substr(0, point.bytes - reached.bytes));
@@ -87,7 +87,7 @@ bool starts_with(const InputFiles& files, const SourceFile& file, const TextPoin
   return reached == point;
 }
 
-bool holds_an_end_of(const InputFiles& files, const SourceFile& file, const TextOutline& other) {
+bool holds_an_end_of(const InputFiles& files, const StampedFile& file, const TextOutline& other) {
   bool holds = false;
   const std::optional<Error> failure = read_text(files, file, block_bytes, [&](std::string_view text) {
     while (const std::optional<std::string_view> record = holds ? std::nullopt : take_record(text, files.format())) {

@@ -14,7 +14,7 @@
 namespace distributary {
 
 // Gives `take` the text, some whole lines at a time, until it returns false. Returns the failure that ended the text.
-[[nodiscard]] std::optional<Error> read_text(const InputFiles& files, const SourceFile& file, size_t chunk_bytes,
+[[nodiscard]] std::optional<Error> read_text(const InputFiles& files, const StampedFile& file, size_t chunk_bytes,
                                              const std::function<bool(std::string_view)>& take);
 
 struct FileStart {
@@ -22,7 +22,7 @@ struct FileStart {
   std::optional<Error> failure;
 
   // Reads no further than the first record.
-  [[nodiscard]] static FileStart of(const InputFiles& files, const SourceFile& file);
+  [[nodiscard]] static FileStart of(const InputFiles& files, const StampedFile& file);
 };
 
 struct FileText {
@@ -32,14 +32,14 @@ struct FileText {
   std::optional<Error> failure;   // The rest is true of the text before it.
 
   // `lengths` must be in order.
-  [[nodiscard]] static FileText of(const InputFiles& files, const SourceFile& file,
+  [[nodiscard]] static FileText of(const InputFiles& files, const StampedFile& file,
                                    const std::vector<uint64_t>& lengths);
   [[nodiscard]] bool passes(const TextPoint& point) const;
 };
 
 // Reads no further than the point. Throws if the file cannot be read.
-[[nodiscard]] bool starts_with(const InputFiles& files, const SourceFile& file, const TextPoint& point);
+[[nodiscard]] bool starts_with(const InputFiles& files, const StampedFile& file, const TextPoint& point);
 // Whether the other text's first or last record is anywhere in the file. Throws if it cannot tell.
-[[nodiscard]] bool holds_an_end_of(const InputFiles& files, const SourceFile& file, const TextOutline& other);
+[[nodiscard]] bool holds_an_end_of(const InputFiles& files, const StampedFile& file, const TextOutline& other);
 
 }  // namespace distributary

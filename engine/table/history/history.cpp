@@ -93,8 +93,8 @@ bool History::add(KnownSegment segment) {
   const auto is_message = [&](uint32_t message) { return message < messages.size(); };
   const auto is_input = [&](InputId input) { return input < inputs.size(); };
   if (segment.from >= segment.to.bytes || !segment.tables.is_valid_below(tables.size()) ||
-      !segment.unversioned.is_valid_below(tables.size()) ||
-      !std::ranges::all_of(segment.messages, is_message) || !std::ranges::all_of(segment.batch_inputs, is_input))
+      !segment.unversioned.is_valid_below(tables.size()) || !std::ranges::all_of(segment.messages, is_message) ||
+      !std::ranges::all_of(segment.batch_inputs, is_input))
     return false;
   const KnownSegment& added = segments.emplace_back(std::move(segment));
   added.tables.for_each([&](uint32_t table) { tables[table].fed_by.append({added.number, added.number}); });

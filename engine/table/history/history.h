@@ -35,7 +35,7 @@ struct KnownInput : InputText {
   std::vector<Arrival> arrivals = {};
   const SeenFile* last_file = nullptr;
   bool has_unlisted_gaps = false;  // In some segment.
-  bool is_finished = false;  // A load that had it among its inputs has ended well since it last changed.
+  bool is_finished = false;        // A load that had it among its inputs has ended well since it last changed.
 
   [[nodiscard]] const Arrival& arrival_at(uint64_t position) const;
   // Its own segments that overlap the range, in order.

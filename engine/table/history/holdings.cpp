@@ -78,7 +78,8 @@ void Holdings::set_missing(const NumberSet& segments) {
     const std::optional<uint32_t> first = fed_by.first_from(span.first);
     if (!first || *first > span.last) continue;
     const uint32_t after = mark_.missing.empty() ? *first : mark_.missing.spans().back().last + 1;
-    mark_.missing.append({fed_by.first_from(after) == first ? after : *first, fed_by.last_up_to(span.last).value_or(0)});
+    mark_.missing.append(
+        {fed_by.first_from(after) == first ? after : *first, fed_by.last_up_to(span.last).value_or(0)});
   }
 }
 

@@ -95,7 +95,8 @@ void InputTracker::check(Reading& reading, std::string_view text) const {
   const std::vector<TextPoint>& checks = reading.step->checks;
   const TextPoint& start = reading.read.point;
   for (size_t& at = reading.checks_passed; at < checks.size() && checks[at].bytes <= start.bytes + text.size(); ++at) {
-    if (start.after(text.substr(0, checks[at].bytes - start.bytes)) != checks[at]) throw differs_from_plan(*reading.step);
+    if (start.after(text.substr(0, checks[at].bytes - start.bytes)) != checks[at])
+      throw differs_from_plan(*reading.step);
   }
   if (reading.old_checks && !reading.old_checks->add(text)) throw differs_from_plan(*reading.step);
 }

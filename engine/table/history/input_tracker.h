@@ -32,8 +32,8 @@ class InputTracker {
 
   // Call it first, for every chunk.
   void enter(const Chunk& chunk);
-  // `gaps` are positions in the chunk's text, in order, and `state` is the value of its last STATE. Returns the position
-  // in the input that the chunk's first byte would have; it may wrap around.
+  // `gaps` are positions in the chunk's text, in order, and `state` is the value of its last STATE. Returns the
+  // position in the input that the chunk's first byte would have; it may wrap around.
   uint64_t read(const Chunk& chunk, std::span<const size_t> gaps, std::optional<std::string_view> state);
   // The chunk that was read last is of this one.
   [[nodiscard]] SegmentId segment() const { return current_; }

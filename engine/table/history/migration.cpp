@@ -82,7 +82,7 @@ Inheritance::Inheritance(const History& history) : history_(history) {
   }
 }
 
-std::vector<uint32_t> Inheritance::of_file(const InputFiles& files, const SourceFile& file) {
+std::vector<uint32_t> Inheritance::of_file(const InputFiles& files, const StampedFile& file) {
   if (without_heir_.empty()) return {};
   std::vector<uint32_t> found;
   XXH3_state_t state;
@@ -92,7 +92,8 @@ std::vector<uint32_t> Inheritance::of_file(const InputFiles& files, const Source
   const std::optional<Error> failure = read_text(files, file, old_head_bytes / 4, [&](std::string_view text) {
     while (!text.empty() && bytes < furthest) {
       const auto& [next, by_hash] = *by_bytes_and_hash_.upper_bound(bytes);
-      const size_t count = std::min(text.size(), (bytes < old_head_bytes ? std::min(next, old_head_bytes) : next) - bytes);
+      const size_t count =
+          std::min(text.size(), (bytes < old_head_bytes ? std::min(next, old_head_bytes) : next) - bytes);
       XXH3_64bits_update(&state, text.data(), count);
       bytes += count;
       if (bytes == next && text[count - 1] == '}') {

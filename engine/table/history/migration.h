@@ -1,5 +1,5 @@
-// All that knows the first format, of release 0.3. There each table kept a mark for each input: how many bytes of it the
-// table had, and their XXH3. It kept no place.
+// All that knows the first format, of release 0.3. There each table kept a mark for each input: how many bytes of it
+// the table had, and their XXH3. It kept no place.
 //
 // The first entry of a history makes a segment of each such mark. The first file that starts with a mark's text
 // inherits its segment, and a table gives up its old marks with its next commit.
@@ -36,7 +36,7 @@ class Inheritance {
   explicit Inheritance(const History& history);
 
   // None, unless one of them has no heir yet. Throws if the file cannot be read.
-  [[nodiscard]] std::vector<uint32_t> of_file(const InputFiles& files, const SourceFile& file);
+  [[nodiscard]] std::vector<uint32_t> of_file(const InputFiles& files, const StampedFile& file);
   [[nodiscard]] std::vector<uint32_t> of_load_id(const std::string& load_id) const;
 
  private:

@@ -14,7 +14,8 @@ const std::vector<const KnownSegment*>& OldText::last_reading(InputId input) {
     const KnownSegment& segment = history_.segments[number];
     if (segment.stages == rules_.stages && !segment.is_substitute) own.push_back(&segment);
   }
-  std::ranges::sort(own, std::greater(), [](const auto* segment) { return std::pair(segment->to.bytes, segment->number); });
+  std::ranges::sort(own, std::greater(),
+                    [](const auto* segment) { return std::pair(segment->to.bytes, segment->number); });
   for (const KnownSegment* segment : own) {
     if (reading.empty() || segment->to.bytes == reading.back()->from) reading.push_back(segment);
   }

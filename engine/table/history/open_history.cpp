@@ -56,7 +56,8 @@ Holdings OpenHistory::holdings_of(const std::string& stream, const StoredMarks& 
   throw Error::data(
       {fmt::format("the table {} has been parted from the history of its loads, so nothing shows which inputs it has",
                    quote(store.table_name(stream))),
-       "bring back the history that belongs to it; or drop the table, or rebuild it with mode: replace", log_->where()});
+       "bring back the history that belongs to it; or drop the table, or rebuild it with mode: replace",
+       log_->where()});
 }
 
 }  // namespace distributary

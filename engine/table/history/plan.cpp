@@ -34,9 +34,10 @@ Recognizer& Planning::recognizer() {
 OldText& Planning::old_text() { return old_text_ ? *old_text_ : old_text_.emplace(history.known(), tables, rules); }
 
 Plan::Plan(Planning& planning, const InputFiles& files) : planning_(planning) {
-  std::vector<SourceFile> listed = files.list();
-  if (!planning.rules.load_id && std::ranges::all_of(listed, &std::string::empty, &SourceFile::path)) {
-    for (SourceFile& file : listed) files_.push_back(&pipes_.emplace_back(Recognition{std::move(file), Verdict::pipe}));
+  std::vector<StampedFile> listed = files.list();
+  if (!planning.rules.load_id && std::ranges::all_of(listed, &std::string::empty, &StampedFile::path)) {
+    for (StampedFile& file : listed)
+      files_.push_back(&pipes_.emplace_back(Recognition{std::move(file), Verdict::pipe}));
     for (const Recognition* file : files_) parts_.push_back({file});
   } else {
     const std::unique_lock lock = planning.history.lock();
@@ -60,7 +61,8 @@ void Plan::order_parts() {
   const LoadRules& rules = planning_.rules;
   std::vector<const Recognition*> known;
   for (const Recognition* file : files_) {
-    if (!planning_.reads_whole_files && file->verdict != Verdict::pipe && holds_input(*file) && known_input(*file) != nullptr)
+    if (!planning_.reads_whole_files && file->verdict != Verdict::pipe && holds_input(*file) &&
+        known_input(*file) != nullptr)
       known.push_back(file);
   }
   const std::vector<TextPart> old = planning_.old_text().parts_of(known);
@@ -90,7 +92,10 @@ void Plan::order_parts() {
       const bool is_same_place = place_of(holder->file.path) == place_of(file->file.path);
       if (rules.reloads || (rules.replaces && !is_same_place)) later.push_back({file});
     } else if (input == nullptr || file->verdict == Verdict::pipe || planning_.reads_whole_files) {
-      (is_first ? parts_ : !file->inherited.empty() && !planning_.reads_whole_files ? migrated : later).push_back({file});
+      (is_first                                                   ? parts_
+       : !file->inherited.empty() && !planning_.reads_whole_files ? migrated
+                                                                  : later)
+          .push_back({file});
     } else if (holder == file && has_rest && !placed.contains(file)) {
       const uint64_t lines = input->arrivals.empty() ? 0 : history_->segments[input->arrivals.back().segments[0]].lines;
       later.push_back({file, Need::new_text, nullptr, input->end, lines});

@@ -40,12 +40,12 @@ struct PlanStep {
   };
 
   Kind kind = Kind::skip;
-  std::string schemas = {};         // Messages of skipped text, which come first.
+  std::string schemas = {};          // Messages of skipped text, which come first.
   std::vector<InputId> inputs = {};  // Of which it reads or skips some.
-  std::vector<SeenFile> seen = {};  // For the history: files that need not be read.
+  std::vector<SeenFile> seen = {};   // For the history: files that need not be read.
   SkippedText skipped = {};
 
-  SourceFile file = {};
+  StampedFile file = {};
   std::optional<InputText> input = {};    // Unset if the history is not to know of it.
   std::optional<SeenFile> own_file = {};  // Set if the history does not yet know all of the file.
   bool is_file_recorded = false;
@@ -73,8 +73,7 @@ struct PlanStep {
 
   void fields(auto& visit) {
     visit(kind, schemas, inputs, seen, skipped, file, input, own_file, is_file_recorded, from, lines, to,
-          is_last_of_file, checks, old_checks, precedence, is_repeat, known_gaps, open_gaps, stop,
-          unless_keyed);
+          is_last_of_file, checks, old_checks, precedence, is_repeat, known_gaps, open_gaps, stop, unless_keyed);
   }
 };
 

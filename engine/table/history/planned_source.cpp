@@ -65,7 +65,7 @@ class PlannedSource final : public Source {
   [[nodiscard]] std::unique_ptr<FileReader> open(const PlanStep& step) const {
     const InputFiles& files = *archive_->files();
     const FileStamp& planned = step.file.stamp;
-    const std::optional<SourceFile> now = step.input && planned.inode != 0 ? files.find(step.file.path) : std::nullopt;
+    const std::optional<StampedFile> now = step.input && planned.inode != 0 ? files.find(step.file.path) : std::nullopt;
     if (now && !now->stamp.is_unchanged_from(planned) &&
         (now->stamp.inode != planned.inode || !starts_with(files, *now, step.from)))
       throw replaced_while_read(step.file.name);

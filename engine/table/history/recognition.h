@@ -33,7 +33,7 @@ enum class Verdict : uint8_t {
 };
 
 struct Recognition {
-  SourceFile file;
+  StampedFile file;
   Verdict verdict = Verdict::open;
   std::optional<InputId> input = {};
   std::optional<TextPoint> end = {};  // Of its text, if that is known.

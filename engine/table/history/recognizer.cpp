@@ -30,18 +30,22 @@ void unless_decided(Recognition& file, const auto& rule) {
 }  // namespace
 
 Recognizer::Recognizer(const History& history, TableStates& tables, const LoadRules& rules, uint32_t part)
-    : history_(history), tables_(tables), rules_(rules), next_input_((InputId{part} + 1) << 32), inheritance_(history) {}
+    : history_(history),
+      tables_(tables),
+      rules_(rules),
+      next_input_((InputId{part} + 1) << 32),
+      inheritance_(history) {}
 
 const Recognition* Recognizer::holder_of(InputId input) const {
   const auto holder = holders_.find(input);
   return holder != holders_.end() ? holder->second : nullptr;
 }
 
-std::vector<const Recognition*> Recognizer::recognize(const InputFiles& files, std::vector<SourceFile> listed) {
+std::vector<const Recognition*> Recognizer::recognize(const InputFiles& files, std::vector<StampedFile> listed) {
   files_ = &files;
   std::vector<const Recognition*> results;
   std::vector<Stranger> strangers;
-  for (SourceFile& file : listed) {
+  for (StampedFile& file : listed) {
     Recognition& result = results_.emplace_back(Recognition{std::move(file)});
     results.push_back(&result);
     result.file.path.empty() ? by_load_id(result) : by_stamp(result);
@@ -112,7 +116,8 @@ void Recognizer::by_inode(Recognition& file) {
   if (!stamp.has_inode_of(seen.stamp) || seen.path == file.file.path || holder_of(seen.input) != nullptr) return;
   if (files_->format() != InputFormat::singer && folder_columns_of(seen.path) != folder_columns_of(file.file.path))
     return;
-  if (const std::optional<SourceFile> there = files_->find(seen.path); there && there->stamp.has_inode_of(stamp)) return;
+  if (const std::optional<StampedFile> there = files_->find(seen.path); there && there->stamp.has_inode_of(stamp))
+    return;
   if (holds(file, seen) && joins(file, seen.input, Verdict::moved, seen.path)) moved_.insert(seen.input);
 }
 
@@ -146,7 +151,7 @@ void Recognizer::by_move(Stranger& stranger) {
   }
 }
 
-bool Recognizer::is_move(const SourceFile& file, const SimilarText& text) {
+bool Recognizer::is_move(const StampedFile& file, const SimilarText& text) {
   if (file.path == text.path) return false;
   const bool is_same_file =
       file.stamp.has_inode_of(text.stamp) || (file.stamp.modified != 0 && file.stamp.modified == text.stamp.modified);
@@ -241,17 +246,17 @@ SimilarTexts* Recognizer::texts_of(Family* family) {
   return family->texts.get();
 }
 
-FileText Recognizer::text_of(const SourceFile& file, const SimilarTexts& texts) const {
+FileText Recognizer::text_of(const StampedFile& file, const SimilarTexts& texts) const {
   const uint64_t likely_bound = place_of(file.path) == file.path ? file.stamp.size : nowhere;
   FileText text = FileText::of(*files_, file, texts.lengths(likely_bound));
   return text.end.bytes > likely_bound ? FileText::of(*files_, file, texts.lengths(text.end.bytes)) : text;
 }
 
-const std::optional<SourceFile>& Recognizer::standing_file(const SimilarText& text) {
+const std::optional<StampedFile>& Recognizer::standing_file(const SimilarText& text) {
   const auto [standing, is_new] = standing_.try_emplace({text.input, text.end.bytes});
   if (const Recognition* holder = holder_of(text.input)) return standing->second = holder->file;
   for (const std::string& path : is_new ? paths_of_place(text.path) : std::vector<std::string>()) {
-    std::optional<SourceFile> file = files_->find(path);
+    std::optional<StampedFile> file = files_->find(path);
     if (file && (file->stamp.is_unchanged_from(text.stamp) || starts_with(*files_, *file, text.end)))
       return standing->second = std::move(file);
   }
@@ -263,10 +268,11 @@ std::optional<bool> Recognizer::is_start_of(const FileText& file, const SimilarT
   if (!is_provisional(text.input)) {
     const KnownInput& input = history_.inputs[text.input];
     for (const uint32_t number : input.segments_in({file.end.bytes - 1, file.end.bytes})) {
-      if (const TextPoint& point = history_.segments[number].to; point.bytes == file.end.bytes) return point == file.end;
+      if (const TextPoint& point = history_.segments[number].to; point.bytes == file.end.bytes)
+        return point == file.end;
     }
   }
-  const std::optional<SourceFile>& standing = standing_file(text);
+  const std::optional<StampedFile>& standing = standing_file(text);
   return standing ? std::optional(starts_with(*files_, *standing, file.end)) : std::nullopt;
 }
 

@@ -31,7 +31,7 @@ class Recognizer {
   Recognizer(const History& history, TableStates& tables, const LoadRules& rules, uint32_t part);
 
   // Call it again for the files of a BATCH. The results live as long as it does.
-  [[nodiscard]] std::vector<const Recognition*> recognize(const InputFiles& files, std::vector<SourceFile> listed);
+  [[nodiscard]] std::vector<const Recognition*> recognize(const InputFiles& files, std::vector<StampedFile> listed);
   // Of the run's files, the one that holds the most of the input; null if none does.
   [[nodiscard]] const Recognition* holder_of(InputId input) const;
   [[nodiscard]] bool has_key(uint32_t table) const;
@@ -65,11 +65,11 @@ class Recognizer {
   void start_input(Recognition& file, Verdict verdict);
   [[nodiscard]] Family* family_of(const Stranger& stranger);
   [[nodiscard]] SimilarTexts* texts_of(Family* family);
-  [[nodiscard]] FileText text_of(const SourceFile& file, const SimilarTexts& texts) const;
-  [[nodiscard]] const std::optional<SourceFile>& standing_file(const SimilarText& text);
+  [[nodiscard]] FileText text_of(const StampedFile& file, const SimilarTexts& texts) const;
+  [[nodiscard]] const std::optional<StampedFile>& standing_file(const SimilarText& text);
   // Whether the file is the start of the text; nothing if that cannot be told.
   [[nodiscard]] std::optional<bool> is_start_of(const FileText& file, const SimilarText& text);
-  [[nodiscard]] bool is_move(const SourceFile& file, const SimilarText& text);
+  [[nodiscard]] bool is_move(const StampedFile& file, const SimilarText& text);
   void judge_repeat(Recognition& file, const FileText& text, const SimilarText& repeated, bool is_certain);
   [[nodiscard]] std::vector<uint32_t> tables_with(const KnownInput& input);
   [[nodiscard]] bool will_have_key(uint32_t table) const;
@@ -88,7 +88,7 @@ class Recognizer {
   std::set<InputId> moved_;
   std::optional<std::unordered_map<uint64_t, const SeenFile*>> by_inode_;
   std::optional<std::unordered_map<uint64_t, Family>> families_;
-  std::map<std::pair<InputId, uint64_t>, std::optional<SourceFile>> standing_;
+  std::map<std::pair<InputId, uint64_t>, std::optional<StampedFile>> standing_;
   std::map<uint32_t, const KnownSegment*> last_skipped_;
   Inheritance inheritance_;
 };

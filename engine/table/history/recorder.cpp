@@ -13,7 +13,8 @@ namespace distributary {
 
 std::optional<uint32_t> same_segment(const History& history, const Segment& segment, uint64_t stages) {
   if (segment.input >= history.inputs.size()) return std::nullopt;
-  const std::vector<uint32_t> near = history.inputs[segment.input].segments_in({segment.to.bytes - 1, segment.to.bytes});
+  const std::vector<uint32_t> near =
+      history.inputs[segment.input].segments_in({segment.to.bytes - 1, segment.to.bytes});
   for (const uint32_t number : near | std::views::reverse) {
     const KnownSegment& known = history.segments[number];
     if (known.stages != stages || known.to != segment.to || known.is_substitute != segment.is_substitute) continue;
@@ -42,7 +43,8 @@ class Recorder::Draft {
       }
       entry.inputs.emplace_back(text).input = number_of(text.input).value_or(0);
     }
-    for (const SeenFile& file : findings.files) entry.files.emplace_back(file).input = number_of(file.input).value_or(0);
+    for (const SeenFile& file : findings.files)
+      entry.files.emplace_back(file).input = number_of(file.input).value_or(0);
     table_numbers_.assign(findings.tables.size(), unasked);
     for (const ReadSegment& read : findings.segments) add(read, findings.tables);
   }
@@ -141,9 +143,10 @@ RecordedSegments Recorder::record(std::span<const Findings> findings) {
   numbers_.merge(draft->numbers);
   has_changed_stages_ = has_changed_stages_ || are_stages_new;
   if (has_changed_stages_ && has_older_rows_ && !rules_.replaces && !std::exchange(has_warned_, true)) {
-    history_.store.warn({"the pipeline has changed since the last load; the change applies to new input, and to tables "
-                         "that have not had the old",
-                         "to apply it to the rows that are loaded already, rebuild the tables with mode: replace"});
+    history_.store.warn(
+        {"the pipeline has changed since the last load; the change applies to new input, and to tables "
+         "that have not had the old",
+         "to apply it to the rows that are loaded already, rebuild the tables with mode: replace"});
   }
   return std::move(draft->recorded);
 }

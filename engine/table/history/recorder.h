@@ -10,8 +10,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/table/history/findings.h"
 #include "engine/stage/load_rules.h"
+#include "engine/table/history/findings.h"
 #include "engine/table/history/open_history.h"
 
 namespace distributary {

@@ -10,7 +10,7 @@
 namespace distributary {
 namespace {
 
-Problem ambiguous_copy(const SourceFile& file, const std::string& other, bool is_certain) {
+Problem ambiguous_copy(const StampedFile& file, const std::string& other, bool is_certain) {
   return {fmt::format("this file {} the text of {}, and nothing shows whether it is a copy or a new input",
                       is_certain ? "repeats" : "seems to repeat", other),
           "set input.on_copy to skip, which loads only what follows the known text; or to load, which takes all of it",
@@ -56,7 +56,7 @@ void Recognizer::judge_repeat(Recognition& file, const FileText& text, const Sim
   if (has_keys && !is_certain) return start_input(file, Verdict::snapshot);
   if (rules_.on_copy == OnRepeat::skip) return skip_known_text();
 
-  const std::optional<SourceFile>& standing = standing_file(repeated);
+  const std::optional<StampedFile>& standing = standing_file(repeated);
   if (has_keys && (standing || std::ranges::all_of(tables, [&](uint32_t own) { return is_latest_of(own, *input); })))
     return start_input(file, Verdict::snapshot);
   const TextOutline& shorter =

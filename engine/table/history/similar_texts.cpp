@@ -50,7 +50,7 @@ std::vector<Repeat> SimilarTexts::repeated_by(const FileText& file) const {
   return repeats_among(members, file);
 }
 
-std::vector<Repeat> SimilarTexts::namesakes(const SourceFile& file, const FileText& text,
+std::vector<Repeat> SimilarTexts::namesakes(const StampedFile& file, const FileText& text,
                                             const std::function<bool(InputId)>& is_taken) {
   Members members;
   for (const uint64_t sign : {hash_of(file_name_of(file.path)), file.stamp.modified}) {

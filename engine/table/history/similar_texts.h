@@ -36,7 +36,7 @@ class SimilarTexts {
   // The latest few of the texts that the file repeats, the latest first.
   [[nodiscard]] std::vector<Repeat> repeated_by(const FileText& file) const;
   // The same of those that had its file name or its time. It forgets those that are taken.
-  [[nodiscard]] std::vector<Repeat> namesakes(const SourceFile& file, const FileText& text,
+  [[nodiscard]] std::vector<Repeat> namesakes(const StampedFile& file, const FileText& text,
                                               const std::function<bool(InputId)>& is_taken);
 
  private:
