@@ -2,7 +2,7 @@
 
 #include "engine/base/names.h"
 #include "stages/delta/definition.h"
-#include "stages/delta/marks.h"
+#include "stages/delta/restore.h"
 
 namespace distributary::delta {
 
@@ -16,7 +16,7 @@ const LakeTables::FirstLook& LakeTables::look_at(const std::string& name, bool m
     look.metadata = metadata.dump();
     const Definition definition(metadata, snapshot.root());
     if (const std::optional<Lineage> lineage = definition.lineage())
-      look.known = {{*lineage, definition.notes()}, marks_in(snapshot.transactions())};
+      look.known = {{*lineage, definition.notes()}, marks_of(snapshot)};
   }
   const std::lock_guard lock(mutex_);
   if (may_write && snapshot.exists()) kept_.emplace(name, std::move(snapshot));

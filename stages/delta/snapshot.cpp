@@ -55,12 +55,12 @@ std::optional<std::vector<Json>> Snapshot::refresh() {
       return news;
     }
   }
-  read_whole_log();
+  read_log(choose_log_files(store_.list(root_ + "/_delta_log", ""), root_), [] {});
   return std::nullopt;
 }
 
-void Snapshot::read_whole_log() {
-  const LogFiles log = choose_log_files(store_.list(root_ + "/_delta_log", ""), root_);
+void Snapshot::read_log(const LogFiles& log, const std::function<void()>& on_version) {
+  restored_at_.reset();
   files_.clear();
   removed_.clear();
   transactions_.clear();
@@ -72,9 +72,12 @@ void Snapshot::read_whole_log() {
     for (const Json& action : read_checkpoint(read(part), in_log(part))) apply(action);
   }
   for (const int64_t version : log.entries) {
-    if (version == version_) continue;
-    for (const Json& action : read_entry(read(entry_name(version)), in_log(entry_name(version)))) apply(action);
-    version_ = version;
+    // A checkpoint has all that its own entry does, but for the operation.
+    const bool is_checkpoints = std::exchange(version_, version) == version;
+    for (const Json& action : read_entry(read(entry_name(version)), in_log(entry_name(version)))) {
+      if (!is_checkpoints || action.find("commitInfo") != nullptr) apply(action);
+    }
+    on_version();
   }
   if (exists() && (metadata_.empty() || !protocol_.is(Kind::object)))
     throw Error::data({"the Delta log has no metaData or no protocol", "restore the log from a complete copy", root_});
@@ -89,6 +92,9 @@ void Snapshot::apply(const Json& action) {
       (name == "add" ? files_ : removed_)[path] = value.dump();
     } else if (name == "txn") {
       transactions_[value["appId"].text()] = value;
+      if (restored_at_ && is_mark(value)) restored_at_.reset();
+    } else if (name == "commitInfo") {
+      if (value["operation"].text() == "RESTORE") restored_at_ = version_;
     } else if (name == "domainMetadata") {
       domains_[value["domain"].text()] = value;
     } else if (name == "metaData") {

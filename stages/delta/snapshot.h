@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "distributary/json.h"
 #include "engine/storage/object_store.h"
+#include "stages/delta/log.h"
 
 namespace distributary::delta {
 
@@ -27,7 +29,11 @@ class Snapshot {
   // The text of each live file's `add`, by its decoded path. As trees they would take ten times the memory.
   [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
   [[nodiscard]] const std::map<std::string, Json>& transactions() const { return transactions_; }
+  // The version of a RESTORE that no mark of ours has followed.
+  [[nodiscard]] std::optional<int64_t> restored_at() const { return restored_at_; }
 
+  // Starts again from these files, and calls `on_version` at each version that they show.
+  void read_log(const LogFiles& log, const std::function<void()>& on_version);
   // Returns the actions that others have committed since; or nothing, if it had to start again from a checkpoint.
   std::optional<std::vector<Json>> refresh();
   // The entry that would commit these actions. Call committed() if it wins.
@@ -40,13 +46,13 @@ class Snapshot {
  private:
   [[nodiscard]] std::string in_log(const std::string& name) const { return root_ + "/_delta_log/" + name; }
   [[nodiscard]] std::string read(const std::string& name) const;
-  void read_whole_log();
   void apply(const Json& action);
   [[nodiscard]] bool wants_checkpoint() const;
 
   ObjectStore& store_;
   std::string root_;
   int64_t version_ = -1;
+  std::optional<int64_t> restored_at_;
   size_t checkpoint_size_ = 0;
   Json protocol_;
   std::string metadata_;

@@ -9,6 +9,7 @@
 
 #include "stages/delta/features.h"
 #include "stages/delta/marks.h"
+#include "stages/delta/restore.h"
 
 namespace distributary::delta {
 namespace {
@@ -38,8 +39,11 @@ std::vector<Json> actions_of(const OpenTable& open) {
   if (!open.snapshot.exists())
     add("protocol", Json::object({{"minReaderVersion", Json::integer(1)}, {"minWriterVersion", Json::integer(2)}}));
   if (transaction.definition().is_changed()) add("metaData", transaction.definition().metadata());
-  if (const std::optional<TableMark>& mark = open.table.next_mark) {
-    for (Json& marked : transactions_for(*mark, open.snapshot.transactions())) add("txn", std::move(marked));
+  const LoadedTable& table = open.table;
+  // A later checkpoint would hide the RESTORE.
+  if (table.next_mark || (open.snapshot.restored_at() && table.marks.old.empty())) {
+    for (Json& marked : transactions_for(table.next_mark.value_or(table.marks.mark), open.snapshot.transactions()))
+      add("txn", std::move(marked));
   }
   std::ranges::move(transaction.file_actions(), std::back_inserter(actions));
   return actions.size() == 1 ? std::vector<Json>() : actions;
@@ -51,7 +55,7 @@ bool still_holds(const OpenTable& open) {
       open.transaction->is_blind_append() ? open.snapshot.refresh() : std::nullopt;
   return news && std::ranges::none_of(*news, [&](const Json& action) {
            return action["metaData"].is(Kind::object) || action["protocol"].is(Kind::object) ||
-                  (open.table.next_mark && is_mark(action["txn"]));
+                  open.snapshot.restored_at() || (open.table.next_mark && is_mark(action["txn"]));
          });
 }
 
@@ -65,14 +69,13 @@ class Writer final : public TableWriter {
     for (LoadedTable* table : tables) {
       Snapshot& snapshot = snapshot_of_(table->lineage.stream);
       snapshot.refresh();
-      table->marks = {};
       auto transaction = std::make_unique<Transaction>(snapshot, settings_);
       if (!table->may_use(snapshot.root(), transaction->definition().lineage())) continue;
       if (snapshot.exists()) check_writable(snapshot.protocol(), snapshot.metadata(), snapshot.root());
       if (table->is_declared) transaction->definition().set_lineage(table->lineage);
       table->notes = transaction->definition().notes();
       open_.emplace(table, OpenTable{*table, snapshot, std::move(transaction)});
-      table->marks = marks_in(snapshot.transactions());
+      table->marks = marks_of(snapshot);
     }
   }
 

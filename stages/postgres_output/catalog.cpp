@@ -17,6 +17,7 @@ namespace {
 
 constexpr const char* create_state =
     "CREATE TABLE {} (relation regclass PRIMARY KEY, revision bigint NOT NULL, about json NOT NULL)";
+constexpr const char* is_dropped = "NOT EXISTS (SELECT FROM pg_class WHERE oid = relation)";
 const std::string state_table = std::string(own_prefix) + "tables";
 
 constexpr const char* describe_tables = R"(
@@ -132,15 +133,31 @@ std::string Catalog::finding(const std::string& table) const {
 bool Catalog::has_state() { return connection_.run("SELECT " + finding(state_table)).rows() != 0; }
 bool Catalog::has_history() { return connection_.run("SELECT " + finding(history_table)).rows() != 0; }
 
-void Catalog::open() {
+void Catalog::open(const Naming& naming) {
   create_schema(schema_);
   under_lock(schema_, finding(state_table), fmt::format(create_state, tables_));
   under_lock(schema_, finding(history_table), creating_history(schema_));
-  const std::string dropping_old_marks = old_marks_.dropping_orphans();
   connection_.begin();
+  connection_.run("SELECT " + locking(schema_));
+  part_successors(naming);
   connection_.run(
-      fmt::format("SELECT {}; DELETE FROM {} WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation); {} COMMIT",
-                  locking(schema_), tables_, dropping_old_marks));
+      fmt::format("DELETE FROM {} WHERE {}; {} COMMIT", tables_, is_dropped, old_marks_.dropping_orphans()));
+}
+
+// A table that has taken a dropped one's name and has rows, as one from a dump does, may have any of its inputs.
+void Catalog::part_successors(const Naming& naming) {
+  const Result dropped = connection_.run(fmt::format("SELECT about FROM {} WHERE {}", tables_, is_dropped));
+  for (int row = 0; row < dropped.rows(); ++row) {
+    Json about = json_in(dropped.at(row, 0));
+    if (about.find("mark") == nullptr) continue;
+    const Address address = naming.address_of(Lineage::from(about).stream);
+    const std::optional<StoredTable> successor = describe({&address, 1})[0];
+    if (!successor || successor->lineage || !successor->table.unique_keys.empty()) continue;
+    if (!about["mark"].text().starts_with('?')) about.set("mark", '?' + about["mark"].text());
+    about.erase("notes");
+    connection_.run(fmt::format("INSERT INTO {} SELECT {}, 1, {} WHERE EXISTS (SELECT FROM {}) ON CONFLICT DO NOTHING",
+                                tables_, relation_of(address), literal(about.dump()), address.sql()));
+  }
 }
 
 std::vector<KnownTable> Catalog::survey() {

@@ -32,7 +32,7 @@ class Catalog {
   Catalog(Connection& connection, const std::string& state_schema);
 
   // Makes the tables of state if need be, and forgets tables that were dropped.
-  void open();
+  void open(const Naming& naming);
   [[nodiscard]] bool has_state();
   [[nodiscard]] bool has_history();
   [[nodiscard]] std::vector<KnownTable> survey();
@@ -46,6 +46,7 @@ class Catalog {
   [[nodiscard]] std::string saving(const Address& address, const StoredTable& stored, const LoadedTable& loaded) const;
 
  private:
+  void part_successors(const Naming& naming);
   [[nodiscard]] std::string finding(const std::string& table) const;
   void under_lock(const std::string& name, const std::string& unless, const std::string& sql);
 

@@ -52,7 +52,7 @@ class Store final : public TableStore {
   void open() override {
     connection_ = std::make_unique<Connection>(server_);
     catalog_ = std::make_unique<Catalog>(*connection_, fit(naming_.schema));
-    if (!only_looks) catalog_->open();
+    if (!only_looks) catalog_->open(naming_);
     has_state_ = !only_looks || catalog_->has_state();
     if (has_state_) known_ = catalog_->survey();
     has_foreign_keys_ = has_foreign_keys(*connection_);

@@ -24,7 +24,7 @@ struct TableMark {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] uint64_t number() const { return uint64_t{count} << 16 | check; }
   [[nodiscard]] std::string text() const { return name() + '@' + std::to_string(number()); }
-  // What is no mark's text gives one that fits no history.
+  // What is no mark's text gives one that fits no history, and whose own text is the like.
   [[nodiscard]] static TableMark parse(std::string_view text);
 
   bool operator==(const TableMark&) const = default;
