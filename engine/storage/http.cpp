@@ -154,7 +154,6 @@ HttpResponse send_http(const HttpRequest& request) {
   handle.set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
   handle.set(CURLOPT_HTTPHEADER, headers.get());
   handle.set(CURLOPT_USERAGENT, "distributary");
-  if (request.method == "HEAD") handle.set(CURLOPT_NOBODY, 1L);
   if (request.method == "PUT" || request.method == "POST") {
     handle.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     handle.set(CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());

@@ -101,6 +101,10 @@ S3Request listing_request(const S3Address& prefix) {
           .query = {{"list-type", "2"}, {"prefix", prefix.key}}};
 }
 
+S3Object listed_object(const S3Request& listing, const Xml& item) {
+  return {listing.location + item.get("Key", ""), item.get("Size", uint64_t{0}), item.get("ETag", "")};
+}
+
 }  // namespace
 
 S3Address::S3Address(const std::string& location) {
@@ -143,6 +147,16 @@ Error s3_error(std::string_view action, const std::string& location, const HttpR
       {fmt::format("cannot {} {}: {}", action, location, response.describe(explanation)), remedy_for(response)});
 }
 
+std::optional<S3Object> first_listed(const std::string& prefix) {
+  S3Request request = listing_request(S3Address(prefix));
+  request.query["max-keys"] = "1";
+  const HttpResponse response = send_to_s3(request);
+  if (is_transient(response)) throw s3_error("open", prefix, response);
+  const Xml document = parse_xml(response.body);
+  const auto item = document.get_child_optional("ListBucketResult.Contents");
+  return response.ok() && item ? std::optional(listed_object(request, *item)) : std::nullopt;
+}
+
 std::vector<S3Object> list_s3(const std::string& prefix, S3Depth depth, std::string_view after) {
   const S3Address address(prefix);
   S3Request request = listing_request(address);
@@ -156,9 +170,7 @@ std::vector<S3Object> list_s3(const std::string& prefix, S3Depth depth, std::str
     const auto page = document.get_child_optional("ListBucketResult");
     if (!response.ok() || !page) throw s3_error("list", prefix, response);
     for (const auto& [tag, item] : *page) {
-      if (tag == "Contents")
-        objects.push_back(
-            {request.location + item.get("Key", ""), item.get("Size", uint64_t{0}), item.get("ETag", "")});
+      if (tag == "Contents") objects.push_back(listed_object(request, item));
       if (tag == "CommonPrefixes") objects.push_back({request.location + item.get("Prefix", "")});
     }
     more = page->get("IsTruncated", "") == "true";

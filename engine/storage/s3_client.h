@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,6 +48,8 @@ struct S3Object {
 
 enum class S3Depth : uint8_t { one_level, all_levels };
 
+// The first object that starts with `prefix`. Nothing, too, if the store will not say.
+[[nodiscard]] std::optional<S3Object> first_listed(const std::string& prefix);
 // What starts with `prefix`, and sorts after `prefix + after`, in order.
 [[nodiscard]] std::vector<S3Object> list_s3(const std::string& prefix, S3Depth depth, std::string_view after = {});
 [[nodiscard]] bool is_listing_forbidden(const std::string& prefix);

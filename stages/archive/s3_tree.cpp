@@ -67,17 +67,16 @@ class S3Tree final : public FileTree {
 }  // namespace
 
 std::optional<S3Object> find_object(const std::string& location) {
-  HttpResponse response = send_to_s3({"HEAD", location});
-  // Only a reply with a body can say that the keys have expired, or what else is wrong.
-  if (response.status == 400) {
-    response = send_to_s3({"GET", location, {{"range", "bytes=0-0"}}});
-    if (response.status != 400) response = send_to_s3({"HEAD", location});
-  }
-  if (response.status == 404 || response.status == 403) return std::nullopt;
+  // A rerun is not to fetch an object that it has had.
+  if (std::optional<S3Object> listed = first_listed(location); listed && listed->location == location) return listed;
+  // To ask for one byte takes no right to list the bucket.
+  const HttpResponse response = send_to_s3({"GET", location, {{"range", "bytes=0-0"}}});
+  if (response.status == 416) return S3Object{location};  // It is empty.
+  if (s3_error_code(response) == "NoSuchKey" || response.status == 403) return std::nullopt;
   if (!response.ok()) throw s3_error("open", location, response);
-  S3Object object{location, 0, response.header("etag")};
-  const std::string size = response.header("content-length");
-  std::from_chars(size.data(), size.data() + size.size(), object.size);
+  S3Object object{location, response.body.size(), response.header("etag")};
+  const std::string range = response.header("content-range");
+  std::from_chars(range.data() + range.find('/') + 1, range.data() + range.size(), object.size);
   return object;
 }
 

@@ -9,7 +9,6 @@
 
 namespace distributary {
 
-// This takes no right to list the bucket.
 [[nodiscard]] std::optional<S3Object> find_object(const std::string& location);
 // The object that an `s3://` argument names, unless it stands for a folder or glob.
 [[nodiscard]] std::optional<S3Object> find_named_object(const std::string& argument);

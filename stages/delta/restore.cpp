@@ -22,9 +22,8 @@ struct PastVersion {
 // From the last checkpoint up to `last`. None if the log no longer has them.
 std::vector<PastVersion> versions_up_to(const Snapshot& snapshot, std::vector<std::string> names, int64_t last) {
   std::erase_if(names, [bound = entry_name(last)](const std::string& name) { return name > bound; });
-  const bool has_start = std::ranges::any_of(names, [](const std::string& name) {
-    return name == entry_name(0) || name.ends_with(".parquet");
-  });
+  const bool has_start = std::ranges::any_of(
+      names, [](const std::string& name) { return name == entry_name(0) || name.ends_with(".parquet"); });
   if (!has_start) return {};
   const LogFiles log = choose_log_files(names, snapshot.root());
   Snapshot past(snapshot.store(), snapshot.root());

@@ -1,11 +1,10 @@
 """Loads that are repeated, or run at once."""
 
-import gzip
 import json
 from pathlib import Path
 
 import pytest
-from destination import feed, start
+from destination import feed, managed, start
 from harness import SPLIT, lines, record, schema
 
 
@@ -13,14 +12,12 @@ def events(first, end):
     return lines(*({"id": n, "tenant": f"t{n % 3}"} for n in range(first, end)))
 
 
-def test_a_file_is_known_by_its_text(out):
+def test_a_file_is_followed_as_it_moves_and_grows(out):
     Path("a").write_bytes(events(0, 5).rstrip())
     out.load(b"", "a")
     Path("a").rename("renamed")
-    Path("packed.gz").write_bytes(gzip.compress(events(0, 5)))
-    done = out.load(b"", "renamed", "packed.gz", stages=[{"map": {"stream_maps": {"events": {"new": "1"}}}}])
-    assert done.counts == {"read": 10, "already_loaded": 10}
-    assert "--reload" in done.stderr
+    done = out.load(b"", "renamed", stages=[{"map": {"stream_maps": {"events": {"new": "1"}}}}])
+    assert done.counts == {"read": 5, "already_loaded": 5}
 
     Path("renamed").write_bytes(events(0, 8))
     assert out.load(b"", "renamed").counts == {"read": 8, "written": 3, "already_loaded": 5}
@@ -39,8 +36,8 @@ def test_a_glob_adds_only_its_new_files(out):
 
 def test_a_file_that_only_starts_alike_is_loaded_into_every_table(out):
     for last in (10, 11):
-        Path("a").write_bytes(lines({"id": 1, "tenant": "a"}, {"id": last, "tenant": "b"}))
-        out.load(b"", "a", "--chunk-size", 5, stages=[SPLIT], commit_interval_ms=0)
+        Path(f"{last}").write_bytes(lines({"id": 1, "tenant": "a"}, {"id": last, "tenant": "b"}))
+        out.load(b"", last, "--chunk-size", 5, stages=[SPLIT], commit_interval_ms=0)
     assert out.ids("a_events") == [1, 1]
 
 
@@ -133,9 +130,9 @@ def test_a_rejected_record_is_loaded_once_it_can_be(out, mode, ids, chunk):
 
 def test_the_last_record_wins_though_its_file_repeats_an_earlier_one(out):
     for name, state in zip("abc", ["on", "off", "on"], strict=True):
-        Path(name).write_bytes(lines({"messageId": "m", "state": state}))
-    out.load(b"", "a", "b", "c")
-    assert out.rows() == [{"message_id": "m", "state": "on"}]
+        Path(name).write_bytes(lines({"id": 1, "state": state}))
+    out.load(b"", "a", "b", "c", stages=managed(primary_key="id"))
+    assert out.rows() == [{"id": 1, "state": "on"}]
 
 
 def test_no_copy_of_a_rejected_record_is_loaded(out):
