@@ -35,13 +35,15 @@ Json last_loads(const History& history) {
   return loads;
 }
 
-// Those of which it lacks something that was read for it.
+// Those of which it lacks something that was read for it, but for those whose place another has taken.
 size_t inputs_lacked(const History& history, Holdings& holdings) {
   std::set<InputId> inputs;
   holdings.owed().for_each([&](uint32_t number) {
     const KnownSegment& segment = history.segments[number];
-    if (number >= history.old_marks.size() && !inputs.contains(segment.input) &&
-        !holdings.coverage(history.inputs[segment.input], segment.range()).includes(segment))
+    if (number < history.old_marks.size() || inputs.contains(segment.input)) return;
+    const KnownInput& input = history.inputs[segment.input];
+    if (input.last_file != nullptr && history.file_at(input.last_file->path) == input.last_file &&
+        !holdings.coverage(input, segment.range()).includes(segment))
       inputs.insert(segment.input);
   });
   return inputs.size();
@@ -88,18 +90,20 @@ std::string identity_of(const Recognition& file) {
     case Verdict::in_place:
       return "starts with what was loaded from its place";
     case Verdict::moved:
-      return "moved, rotated or fetched again from " + file.other;
+      return "moved, rotated or fetched again from " + printable(file.other);
     case Verdict::skipped_copy:
-      return "a copy of " + file.other;
+      return "a copy of " + printable(file.other);
     case Verdict::migrated:
       return "an earlier release has loaded its start, which is skipped";
     case Verdict::snapshot:
-      return fmt::format("repeats {}; it is the next snapshot{}", file.other,
+      return fmt::format("repeats {}; it is the next snapshot{}", printable(file.other),
                          file.unless_keyed ? " if all its tables have keys, and else the run stops" : "");
     case Verdict::small_repeat:
-      return "new, though it repeats a few records of " + file.other;
+      return "new, though it repeats a few records of " + printable(file.other);
     case Verdict::loaded_copy:
-      return "repeats " + file.other;
+      return "repeats " + printable(file.other);
+    case Verdict::emptied:
+      return "empty";
     case Verdict::loaded_edit:
       return "edited";
     case Verdict::skipped_edit:
@@ -125,7 +129,7 @@ const char* reason_to_read(Need need) {
   }
 }
 
-Json input_list(const Plan& plan) {
+Json input_list(const Plan& plan, bool has_parted_table) {
   struct Work {
     Need old = Need::none;
     std::optional<uint64_t> new_from;
@@ -139,13 +143,14 @@ Json input_list(const Plan& plan) {
   Json inputs = Json::array();
   for (const Recognition* file : plan.files()) {
     const auto [old, new_from] = file->verdict == Verdict::named_twice ? Work() : works[file];
-    const char* action = file->verdict == Verdict::stops_run ? "stop"
-                         : old != Need::none                 ? "reread"
-                         : !new_from                         ? "skip"
-                         : *new_from == 0                    ? "load"
-                                                             : "continue";
+    const char* action = file->verdict == Verdict::stops_run                       ? "stop"
+                         : old != Need::none || file->verdict == Verdict::migrated ? "reread"
+                         : !new_from                                               ? "skip"
+                         : *new_from == 0                                          ? "load"
+                                                                                   : "continue";
     std::string reason = identity_of(*file);
     if (old != Need::none) reason += fmt::format(", but {}", reason_to_read(old));
+    if (has_parted_table && new_from) reason += "; the run stops if it reaches a parted table";
     Json& row =
         inputs.items().emplace_back(Json::object({{"file", file->file.name}, {"action", action}, {"reason", reason}}));
     if (new_from.value_or(0) != 0) row.set("from_byte", *new_from);
@@ -178,7 +183,17 @@ Json status_of(const Pipeline& pipeline, const RunRequest& request) {
   const std::unique_ptr<Source> archive =
       open_archive(request.inputs, job.format, request.controls.chunk_bytes, claims);
   Planning planning(history, with_output(job.load_rules, store, request.output), nullptr);
-  status.set("inputs", input_list(Plan(planning, *archive->files())));
+  const auto is_parted = [](const Json& table) { return table["state"].text() == "parted"; };
+  const bool has_parted_table = std::ranges::any_of(status["tables"].items(), is_parted);
+  try {
+    status.set("inputs", input_list(Plan(planning, *archive->files()), has_parted_table));
+  } catch (const Error& error) {
+    const Problem& problem = error.problems().front();
+    for (const StampedFile& file : archive->files()->list()) {
+      status.find("inputs")->items().push_back(Json::object(
+          {{"file", file.name}, {"action", "stop"}, {"reason", problem.cause}, {"remedy", problem.remedy}}));
+    }
+  }
   return status;
 }
 
@@ -201,7 +216,7 @@ std::string status_as_text(const Json& status) {
   if (!status["inputs"].items().empty()) text += "\nInputs\n";
   for (const Json& input : status["inputs"].items()) {
     text += fmt::format("  {:8}  {}: {}\n", input["action"].text(), printable(input["file"].text()),
-                        printable(input["reason"].text()));
+                        input["reason"].text());
     if (const Json* remedy = input.find("remedy")) text += fmt::format("{:12}help: {}\n", "", remedy->text());
   }
   return text;

@@ -38,7 +38,10 @@ StampedFile FileStamper::describe(const InputFile& file) {
   const auto look = [&](int flags) {
     return statx(AT_FDCWD, file.path.c_str(), flags, STATX_BASIC_STATS | STATX_BTIME, &status) == 0;
   };
-  if (!look(AT_SYMLINK_NOFOLLOW)) return described;
+  if (!look(AT_SYMLINK_NOFOLLOW)) {
+    described.path = resolved(file.path);  // It must not pass for a pipe, as another file may soon be there.
+    return described;
+  }
   const bool is_link = S_ISLNK(status.stx_mode);
   if ((is_link && !look(0)) || !S_ISREG(status.stx_mode)) return described;
   if (is_link) {
@@ -62,7 +65,7 @@ std::optional<StampedFile> FileStamper::find(const std::string& path) {
   if (is_in_s3(path) && !object) return std::nullopt;
   resolved_folders_.emplace(folder_in_path(path), folder_in_path(path));
   StampedFile file = describe({path, object});
-  return file.path.empty() ? std::nullopt : std::optional(std::move(file));
+  return !object && file.stamp.changed == 0 ? std::nullopt : std::optional(std::move(file));
 }
 
 }  // namespace distributary

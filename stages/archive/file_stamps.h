@@ -14,7 +14,7 @@ class FileStamper {
  public:
   explicit FileStamper(InputFormat format) : holds_documents_(format == InputFormat::json) {}
 
-  // It has no path unless it is a regular file or an object.
+  // It has no path if it is there, and is neither a regular file nor an object.
   [[nodiscard]] StampedFile describe(const InputFile& file);
   [[nodiscard]] std::optional<StampedFile> find(const std::string& path);
 

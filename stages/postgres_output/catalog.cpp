@@ -135,6 +135,11 @@ bool Catalog::has_history() { return connection_.run("SELECT " + finding(history
 
 void Catalog::open(const Naming& naming) {
   create_schema(schema_);
+  if (has_history() && !has_state()) {
+    throw Error::data({fmt::format("the table {} is gone, so nothing shows which inputs the tables have", tables_),
+                       fmt::format("restore it; or drop {} too, and rebuild the tables with mode: replace",
+                                   Address{schema_, history_table}.sql())});
+  }
   under_lock(schema_, finding(state_table), fmt::format(create_state, tables_));
   under_lock(schema_, finding(history_table), creating_history(schema_));
   connection_.begin();

@@ -305,3 +305,21 @@ def test_status_says_what_a_run_would_do_and_writes_nothing(out):
     text = execute([out.command()[0], "status", "pipeline.json", "in/same"]).stdout.decode()
     assert "absent" in text
     assert "reread    in/same: unchanged, but a table lacks some of it" in text
+
+
+def test_a_batch_file_that_is_written_anew_is_a_new_input(out):
+    batch = {"type": "BATCH", "stream": "s", "encoding": {"format": "jsonl"}, "manifest": ["in/part"]}
+    write("in/archive", lines(schema(), batch))
+    for number in range(2):
+        write("in/part", events(number, number + 1))
+        out.load(b"", "in/archive", format="singer", mode="append")
+    assert opened_by(lambda: out.load(b"", "in/archive", format="singer", mode="append")) == []
+    assert out.ids("s") == [0, 1]
+
+
+def test_a_history_without_its_marks_is_refused(db):
+    write("in/1", events(0, 2))
+    db.load(b"", "in")
+    db.drop("_distributary_tables")
+    assert "mode: replace" in db.load(b"", "in", status=1).stderr
+    assert db.ids() == [0, 1]

@@ -1,5 +1,6 @@
 """What the release that wrote format 1 has stored still opens, and loads on. tests/stored/format-1/make.py made it."""
 
+import gzip
 import shutil
 from dataclasses import replace
 from datetime import date
@@ -208,3 +209,25 @@ def test_an_export_still_opens_and_is_known_as_finished(lake):
     assert exporting.files_in("exported") == before
     assert exporting.ids(EXPORT_RECORD.parent / "hourly") == list(range(12))
     assert exporting.ids(export("c2").location) == list(range(13))
+
+
+def test_the_packed_form_of_an_old_file_is_that_file(old):
+    Path("hourly/01.jsonl.gz").write_bytes(gzip.compress(Path("hourly/01.jsonl").read_bytes()))
+    LOADS["hourly"].run(old)
+    assert old.ids("hourly") == list(range(12))
+
+
+def test_an_old_file_that_is_found_late_stays_older_than_a_new_one(old):
+    grow("newer", {"id": 2, "plan": "newest"})
+    LOADS["keyed"].run(old, "newer")
+    LOADS["keyed"].run(old, "accounts.jsonl", "newer")
+    old.drop("accounts")
+    LOADS["keyed"].run(old, "accounts.jsonl", "newer")
+    assert old.rows("accounts")[1] == {"id": 2, "plan": "newest"}
+
+
+def test_a_file_that_left_no_mark_keeps_its_turn(old):
+    grow("quiet", {"type": "STATE", "value": "quiet"})
+    grow("orders.singer", {"type": "STATE", "value": "last"})
+    for _ in range(2):
+        assert LOADS["split"].run(old, "quiet", "orders.singer").stdout.splitlines()[-1] == b'"last"'

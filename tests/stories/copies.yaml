@@ -111,3 +111,40 @@ a line that was repaired after it stopped a run is no edit:
   files: {in: "{\"i\":1}\n{\"i\":oops}\n{\"i\":3}\n"}
   steps: ["refused in:2 in; refused in:2 in", sed -i s/oops/2/ in; load in]
   expect: {select i from events order by 1: [[1], [2], [3]]}
+
+a file that was seen empty while it was written anew is still known:
+  steps:
+    - mkdir in; seq -f '{"i":%g}' 30 >in/a; load in
+    - ": >in/a; load in"
+    - seq -f '{"i":%g}' 40 >in/a; load in
+  expect: {select count(*) from events: [[40]]}
+
+a log is rotated and compressed, and not made anew:
+  files: {in/app.log: [{i: 1}], more: [{i: 2}]}
+  steps: [load in, cat more >>in/app.log; gzip -c in/app.log >in/app.log.1.gz; rm in/app.log; load in]
+  expect: {select i from events order by 1: [[1], [2]]}
+
+a retry leaves the failed folder where it is:
+  steps:
+    - mkdir d1 d2; seq -f '{"i":%g}' 20 | tee d1/a >d2/a; (seq -f '{"i":%g}' 21 40; echo '{x') >d1/b; refused b:21 d1
+    - seq -f '{"i":%g}' 21 50 >d2/b; load d2; load d2
+  expect: {"select count(*), count(distinct i) from events": [[50, 50]]}
+
+a folder is moved out from under a folder column:
+  files: {env=prod/in/a: [{i: 1}]}
+  steps: [load env=prod/in, mv env=prod/in kept; load kept]
+  expect: {select count(*) from events: [[1]]}
+
+logs are rotated while loads are under way:
+  steps:
+    - |
+      mkdir in; echo '{"i":1}' >in/a.log
+      for i in $(seq 2 200); do
+        if ((i % 10 == 0)); then
+          for n in $(seq 20 -1 1); do [ ! -e in/a.log.$n ] || mv in/a.log.$n in/a.log.$((n + 1)); done
+          mv in/a.log in/a.log.1
+        fi
+        echo "{\"i\":$i}" >>in/a.log; sleep 0.003
+      done &
+      while [ -n "$(jobs -r)" ]; do load in || true; done; load in
+  expect: {"select count(*), count(distinct i) from events": [[200, 200]]}

@@ -49,8 +49,9 @@ struct InputText {
   TextOutline outline;
   std::vector<uint32_t> inherited = {};  // Segments from the first format, which knew no inputs.
   uint64_t copied_to = 0;                // The text before this is another input's, and is never loaded.
+  uint64_t migrated_to = 0;              // The text before this arrived before the history began.
 
-  void fields(auto& visit) { visit(input, end, outline, inherited, copied_to); }
+  void fields(auto& visit) { visit(input, end, outline, inherited, copied_to, migrated_to); }
 };
 
 struct SeenFile {

@@ -13,6 +13,18 @@ constexpr size_t block_bytes = size_t{256} << 10;
 
 }  // namespace
 
+Error replaced_while_read(const std::string& name) {
+  return Error::data({"the file was moved or rewritten while this run was under way", "run again", name});
+}
+
+bool require_same_file(const InputFiles& files, const StampedFile& file) {
+  if (file.path.empty() || file.path.front() != '/')
+    return true;  // Reading an object that was replaced fails by itself.
+  const FileStamp now = files.find(file.path).value_or(StampedFile()).stamp;
+  if (now.inode != file.stamp.inode || now.born != file.stamp.born) throw replaced_while_read(file.name);
+  return now.is_unchanged_from(file.stamp);
+}
+
 std::optional<Error> read_text(const InputFiles& files, const StampedFile& file, size_t chunk_bytes,
                                const std::function<bool(std::string_view)>& take) {
   Chunk chunk;

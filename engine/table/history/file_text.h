@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,10 @@
 #include "engine/table/history/text_outline.h"
 
 namespace distributary {
+
+[[nodiscard]] Error replaced_while_read(const std::string& name);
+// Throws if another file has taken its path, as when logs are rotated. Returns whether it is unchanged too.
+[[nodiscard]] bool require_same_file(const InputFiles& files, const StampedFile& file);
 
 // Gives `take` the text, some whole lines at a time, until it returns false. Returns the failure that ended the text.
 [[nodiscard]] std::optional<Error> read_text(const InputFiles& files, const StampedFile& file, size_t chunk_bytes,

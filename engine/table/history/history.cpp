@@ -103,7 +103,8 @@ bool History::add(KnownSegment segment) {
 
   std::vector<KnownInput::Arrival>& arrivals = inputs[added.input].arrivals;
   const uint64_t known_to = arrivals.empty() ? 0 : arrivals.back().end;
-  if (added.to.bytes > known_to) arrivals.push_back({added.to.bytes, {}});
+  const uint32_t era = known_to < inputs[added.input].migrated_to ? 0 : after_migration;
+  if (added.to.bytes > known_to) arrivals.push_back({added.to.bytes, era | added.number, {}});
   for (auto arrival = std::ranges::upper_bound(arrivals, added.from, {}, &KnownInput::Arrival::end);; ++arrival) {
     arrival->segments.push_back(added.number);
     if (arrival->end >= added.to.bytes) break;

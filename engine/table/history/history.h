@@ -25,10 +25,13 @@ struct HistoryTable : FedTable {
   NumberSet fed_by = {};  // Segments.
 };
 
+inline constexpr uint32_t after_migration = uint32_t{1} << 31;
+
 struct KnownInput : InputText {
-  // The text that one segment was the first to read. That segment's number says when it arrived.
+  // The text that one segment was the first to read.
   struct Arrival {
     uint64_t end;
+    uint32_t rank;  // In order of arrival: that segment's number, and after_migration unless the text is older.
     std::vector<uint32_t> segments;  // All that overlap it, that one first.
   };
 
@@ -68,9 +71,8 @@ class History {
 
   [[nodiscard]] std::optional<uint32_t> table_of(const std::string& stream) const;
   [[nodiscard]] std::optional<uint32_t> message_with(std::string_view text) const;
-  // The number of the first segment that had this text.
   [[nodiscard]] uint32_t arrival_of(const KnownSegment& segment) const {
-    return inputs[segment.input].arrival_at(segment.from).segments.front();
+    return inputs[segment.input].arrival_at(segment.from).rank;
   }
   // What was seen there last, unless it has moved away.
   [[nodiscard]] const SeenFile* file_at(std::string_view path) const;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/json/strings.h"
+#include "engine/table/history/file_text.h"
 #include "engine/table/history/places.h"
 
 namespace distributary {
@@ -180,8 +181,9 @@ void InputTracker::report_input(Reading& reading, bool has_ended) {
   const TextPoint& end = reading.reached.point;
   if (end.bytes > reading.reported_to || !reading.is_file_reported) {
     reading.reported_to = std::max(reading.reported_to, end.bytes);
-    findings_.inputs.push_back(
-        {step.input->input, end, reading.reached.outline, step.input->inherited, step.input->copied_to});
+    InputText& text = findings_.inputs.emplace_back(*step.input);
+    text.end = end;
+    text.outline = reading.reached.outline;
   }
   const bool is_whole = has_ended && reading.after_last_gap <= end.bytes && !step.file.path.empty();
   if (!reading.is_file_reported) findings_.files.insert(findings_.files.end(), step.seen.begin(), step.seen.end());

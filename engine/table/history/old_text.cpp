@@ -24,13 +24,21 @@ const std::vector<const KnownSegment*>& OldText::last_reading(InputId input) {
   return reading;
 }
 
-std::vector<TextPart> OldText::parts_of(const std::vector<const Recognition*>& files) {
+std::vector<TextPart> OldText::parts_of(const std::vector<const Recognition*>& files, const InputFiles& source) {
   std::vector<TextPart> parts;
   for (const Recognition* file : files) add_parts(*file, parts);
   std::ranges::stable_sort(parts, {}, &TextPart::arrival);
   find_needs(parts);
   for (TextPart& part : parts) {
-    if (part.segment != nullptr) part.need = need_of(*part.segment);
+    // A tap may write new records under the names that it has used before.
+    const auto has_changed = [&](InputId listed) {
+      const SeenFile* last = history_.inputs[listed].last_file;
+      const SeenFile* seen = last != nullptr ? history_.file_at(last->path) : nullptr;
+      const std::optional<StampedFile> now = seen != nullptr ? source.find(seen->path) : std::nullopt;
+      return now && !now->stamp.is_unchanged_from(seen->stamp);
+    };
+    if (part.segment != nullptr)
+      part.need = std::ranges::any_of(part.segment->batch_inputs, has_changed) ? Need::table : need_of(*part.segment);
     if (part.need == Need::other_stages && !redo_all_after_) redo_all_after_ = part.arrival;
   }
   return parts;
@@ -45,7 +53,7 @@ void OldText::add_parts(const Recognition& file, std::vector<TextPart>& parts) {
     part.need = Need::other_stages;
     part.segment = read;
     part.to = last.to.bytes <= end.bytes ? last.to : end;
-    part.arrival = input.arrival_at(part.from.bytes).segments.front();
+    part.arrival = input.arrival_at(part.from.bytes).rank;
     parts.push_back(part);
     part.from = last.to;
     part.lines = last.lines;
@@ -104,13 +112,13 @@ void OldText::find_waiting(uint32_t table, int64_t version) {
     first_activations_.emplace();
     for (const KnownSegment& segment : history_.segments) {
       for (const int64_t activated : segment.activated_versions)
-        first_activations_->try_emplace(activated, history_.inputs[segment.input].arrivals[0].segments[0]);
+        first_activations_->try_emplace(activated, history_.inputs[segment.input].arrivals[0].rank);
     }
   }
   const auto first = first_activations_->find(version);
   if (first == first_activations_->end()) return;
   const KnownInput& last = history_.inputs[history_.segments[history_.tables[table].fed_by.spans().back().last].input];
-  const NumberSet::Span sync{first->second, std::max(first->second, last.arrivals.back().segments[0])};
+  const NumberSet::Span sync{first->second, std::max(first->second, last.arrivals.back().rank)};
   if (std::ranges::count(unsettled_syncs_, sync) == 0) unsettled_syncs_.push_back(sync);
 }
 

@@ -40,7 +40,7 @@ class OldText {
       : history_(history), tables_(tables), rules_(rules) {}
 
   // Each file must hold a known input. The parts come in order of arrival.
-  [[nodiscard]] std::vector<TextPart> parts_of(const std::vector<const Recognition*>& files);
+  [[nodiscard]] std::vector<TextPart> parts_of(const std::vector<const Recognition*>& files, const InputFiles& source);
   // The segments in which these stages last read the input, from its start on.
   [[nodiscard]] const std::vector<const KnownSegment*>& last_reading(InputId input);
 

@@ -51,6 +51,12 @@ bool is_rotated_from(std::string_view path, std::string_view earlier) {
   return name != earlier_name && name != bare && bare == without_numbers(earlier_name);
 }
 
+bool extends_name_of(std::string_view path, std::string_view earlier) {
+  const std::string_view name = file_name_of(path);
+  const size_t size = file_name_of(earlier).size();
+  return name.starts_with(file_name_of(earlier)) && name.find_first_of("._-", size) == size;
+}
+
 std::string folder_columns_of(std::string_view path) {
   std::string columns;
   for (size_t end = 0; (end = path.find('/')) != std::string_view::npos; path.remove_prefix(end + 1)) {

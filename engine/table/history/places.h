@@ -18,6 +18,8 @@ inline constexpr std::string_view load_id_scheme = "load-id:";
 [[nodiscard]] std::string_view file_name_of(std::string_view path);
 // Whether the file name of `path` is that of `earlier` with a number or a date added or changed.
 [[nodiscard]] bool is_rotated_from(std::string_view path, std::string_view earlier);
+// Whether the file name of `path` is all that of `earlier`, and then a dot or the like.
+[[nodiscard]] bool extends_name_of(std::string_view path, std::string_view earlier);
 // Its folders that are named like `country=se`.
 [[nodiscard]] std::string folder_columns_of(std::string_view path);
 

@@ -43,7 +43,7 @@ Plan::Plan(Planning& planning, const InputFiles& files) : planning_(planning) {
     const std::unique_lock lock = planning.history.lock();
     history_ = &planning.history.known();
     files_ = planning.recognizer().recognize(files, std::move(listed));
-    order_parts();
+    order_parts(files);
   }
   for (size_t at = 0; at < parts_.size(); ++at) last_parts_[parts_[at].file] = at;
   for (const Recognition* file : files_) unread_bytes_ += last_parts_.contains(file) ? 0 : file->file.stamp.size;
@@ -57,7 +57,7 @@ const KnownInput* Plan::known_input(const Recognition& file) const {
   return file.input && !is_provisional(*file.input) ? &history_->inputs[*file.input] : nullptr;
 }
 
-void Plan::order_parts() {
+void Plan::order_parts(const InputFiles& files) {
   const LoadRules& rules = planning_.rules;
   std::vector<const Recognition*> known;
   for (const Recognition* file : files_) {
@@ -65,7 +65,7 @@ void Plan::order_parts() {
         known_input(*file) != nullptr)
       known.push_back(file);
   }
-  const std::vector<TextPart> old = planning_.old_text().parts_of(known);
+  std::vector<TextPart> old = planning_.old_text().parts_of(known, files);
   std::set<const Recognition*> placed;
   for (const TextPart& part : old) {
     if (part.need == Need::new_text) placed.insert(part.file);
@@ -84,7 +84,8 @@ void Plan::order_parts() {
     if (is_noted && input == nullptr) seen_of_new_inputs_.emplace(*file->input, seen_file_of(*file));
     // SCHEMAs that are given apart, before the records, may be what the old text needs.
     is_first = is_first && input == nullptr && (!file->has_record || file->verdict == Verdict::pipe) &&
-               file->verdict != Verdict::migrated && file->verdict != Verdict::stops_run;
+               file->migrated_to == 0 && file->verdict != Verdict::stops_run;
+    if (file->verdict == Verdict::emptied) continue;
     if (file->verdict == Verdict::skipped_edit) {
       planning_.history.store.warn(file->problem.value_or(Problem()));
       later.push_back({file, Need::none});
@@ -92,17 +93,19 @@ void Plan::order_parts() {
       const bool is_same_place = place_of(holder->file.path) == place_of(file->file.path);
       if (rules.reloads || (rules.replaces && !is_same_place)) later.push_back({file});
     } else if (input == nullptr || file->verdict == Verdict::pipe || planning_.reads_whole_files) {
-      (is_first                                                   ? parts_
-       : !file->inherited.empty() && !planning_.reads_whole_files ? migrated
-                                                                  : later)
-          .push_back({file});
+      const bool is_migrated = file->migrated_to != 0 && file->verdict != Verdict::pipe && !planning_.reads_whole_files;
+      (is_first ? parts_ : is_migrated ? migrated : later).push_back({file});
     } else if (holder == file && has_rest && !placed.contains(file)) {
       const uint64_t lines = input->arrivals.empty() ? 0 : history_->segments[input->arrivals.back().segments[0]].lines;
       later.push_back({file, Need::new_text, nullptr, input->end, lines});
     }
   }
-  for (const std::vector<TextPart>* parts : {&old, &std::as_const(migrated), &std::as_const(later)})
-    parts_.insert(parts_.end(), parts->begin(), parts->end());
+  const auto younger = std::ranges::lower_bound(old, after_migration, {}, &TextPart::arrival);
+  // A keyed table that takes rows of a migrated file must take the younger ones again.
+  if (!migrated.empty())
+    std::for_each(younger, old.end(), [](TextPart& part) { part.need = std::max(part.need, Need::table); });
+  old.insert(younger, migrated.begin(), migrated.end());
+  for (const std::vector<TextPart>* parts : {&old, &later}) parts_.insert(parts_.end(), parts->begin(), parts->end());
 
   // A rerun still ends with the last STATE.
   if (!parts_.empty() && parts_.back().segment != nullptr) {
@@ -115,7 +118,7 @@ void Plan::order_parts() {
 RedoOrder Plan::redo_order() const {
   RedoOrder order;
   const auto reads_old_text = [](const TextPart& part) {
-    return part.need != Need::none && (part.need != Need::new_text || !part.file->inherited.empty());
+    return part.need != Need::none && (part.need != Need::new_text || part.file->migrated_to != 0);
   };
   if (planning_.rules.takes_all() || std::ranges::none_of(parts_, reads_old_text)) return order;
   const std::unique_lock lock = planning_.history.lock();
@@ -233,7 +236,8 @@ PlanStep Plan::read_step() {
 
   const KnownInput* known = known_input(file);
   step.inputs = {*file.input};
-  step.input = known != nullptr ? InputText(*known) : InputText{*file.input, {}, {}, file.inherited, file.copied_to};
+  step.input = known != nullptr ? InputText(*known)
+                                : InputText{*file.input, {}, {}, file.inherited, file.copied_to, file.migrated_to};
   if (const std::optional<TextPoint>& to = parts_[next_ - 1].to) {
     step.to = to->bytes;
     step.checks = {*to};
@@ -251,11 +255,10 @@ PlanStep Plan::read_step() {
 void Plan::add_gaps(std::span<const TextPart> parts, const KnownInput* known, PlanStep& step) {
   const Range range{step.from.bytes, step.to};
   std::vector<uint32_t> earlier = known != nullptr ? known->segments_in(range) : std::vector<uint32_t>();
-  step.precedence.old_to = step.input->end.bytes;
+  step.precedence.old_to = std::max(step.input->end.bytes, step.input->migrated_to);
   for (const uint32_t number : step.input->inherited) {
     const OldMark& mark = history_->old_marks[number];
     earlier.push_back(number);
-    step.precedence.old_to = std::max(step.precedence.old_to, mark.bytes);
     if (!mark.load_id.empty()) step.old_checks.push_back(mark);
   }
   for (const uint32_t number : earlier) add_within(history_->segments[number].gaps.listed, range, step.known_gaps);

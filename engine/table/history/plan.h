@@ -63,7 +63,7 @@ class Plan {
     void add(const History& history, const Segment& segment);
   };
 
-  void order_parts();
+  void order_parts(const InputFiles& files);
   [[nodiscard]] bool holds_input(const Recognition& file) const;
   [[nodiscard]] const KnownInput* known_input(const Recognition& file) const;
   [[nodiscard]] bool is_skipped(const TextPart& part) const;

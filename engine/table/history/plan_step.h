@@ -84,10 +84,6 @@ struct ReadingSigns {
   std::atomic<bool> has_closed_gap = false;
 };
 
-inline Error replaced_while_read(const std::string& name) {
-  return Error::data({"the file was replaced or rewritten while this run was under way", "run again", name});
-}
-
 // The segments of a run's old text, each with its Precedence::order, in that order.
 using RedoOrder = std::vector<std::pair<uint32_t, uint32_t>>;
 

@@ -61,15 +61,12 @@ class PlannedSource final : public Source {
     return true;
   }
 
-  // A log may have been rotated since the plan was made. Reading an object fails by itself if it has been replaced.
   [[nodiscard]] std::unique_ptr<FileReader> open(const PlanStep& step) const {
     const InputFiles& files = *archive_->files();
-    const FileStamp& planned = step.file.stamp;
-    const std::optional<StampedFile> now = step.input && planned.inode != 0 ? files.find(step.file.path) : std::nullopt;
-    if (now && !now->stamp.is_unchanged_from(planned) &&
-        (now->stamp.inode != planned.inode || !starts_with(files, *now, step.from)))
+    std::unique_ptr<FileReader> reader = files.open(step.file, {step.from.bytes, step.to});
+    if (!require_same_file(files, step.file) && step.from.bytes != 0 && !starts_with(files, step.file, step.from))
       throw replaced_while_read(step.file.name);
-    return files.open(step.file, {step.from.bytes, step.to});
+    return reader;
   }
 
   std::shared_ptr<const Source> archive_;

@@ -28,6 +28,7 @@ enum class Verdict : uint8_t {
   loaded_copy,
   loaded_edit,
   // Nothing of it is loaded.
+  emptied,
   skipped_edit,
   stops_run,
 };
@@ -40,8 +41,9 @@ struct Recognition {
   std::string other = {};             // The path of the input that it repeats.
   bool has_moved = false;
   bool has_record = true;
-  std::vector<uint32_t> inherited = {};  // These two are as in InputText.
+  std::vector<uint32_t> inherited = {};  // These three are as in InputText.
   uint64_t copied_to = 0;
+  uint64_t migrated_to = 0;
   // Why the run stops before it, or why it is skipped. With `unless_keyed`, the run stops only if that new input has
   // turned out to feed a table without a key.
   std::optional<Problem> problem = {};

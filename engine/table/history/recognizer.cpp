@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "engine/base/at_once.h"
@@ -23,7 +24,7 @@ void unless_decided(Recognition& file, const auto& rule) {
     rule();
   } catch (const Error& error) {
     file.verdict = Verdict::stops_run;
-    file.problem = error.problems().front();
+    file.problem = error.at(file.file.name).problems().front();
   }
 }
 
@@ -51,6 +52,7 @@ std::vector<const Recognition*> Recognizer::recognize(const InputFiles& files, s
     result.file.path.empty() ? by_load_id(result) : by_stamp(result);
     if (result.verdict == Verdict::open) strangers.push_back({&result});
   }
+  const std::vector<Stranger> looked_into = strangers;
   const auto try_rule = [&](const auto& rule) {
     for (Stranger& stranger : strangers) unless_decided(*stranger.recognition, [&] { rule(stranger); });
     std::erase_if(strangers, [](const Stranger& stranger) { return stranger.recognition->verdict != Verdict::open; });
@@ -62,7 +64,7 @@ std::vector<const Recognition*> Recognizer::recognize(const InputFiles& files, s
                      [&](size_t at) { strangers[at].start = FileStart::of(files, strangers[at].recognition->file); });
   }
   try_rule([&](Stranger& stranger) { by_move(stranger); });
-  try_rule([&](Stranger& stranger) { by_old_marks(*stranger.recognition); });
+  try_rule([&](Stranger& stranger) { by_old_marks(stranger); });
   try_rule([&](Stranger& stranger) {
     Recognition& file = *stranger.recognition;
     by_repeat(stranger);
@@ -71,6 +73,8 @@ std::vector<const Recognition*> Recognizer::recognize(const InputFiles& files, s
     if (stranger.family != nullptr && file.input && holder_of(*file.input) == &file)
       stranger.family->new_files.push_back(&file);
   });
+  date_among_migrated(looked_into);
+  for (const Stranger& stranger : looked_into) std::ignore = require_same_file(files, stranger.recognition->file);
   return results;
 }
 
@@ -96,7 +100,7 @@ void Recognizer::by_load_id(Recognition& file) {
     file.input = seen->input;
   } else {
     file.input = next_input_++;
-    if (seen == nullptr) file.inherited = inheritance_.of_load_id(load_id);
+    if (seen == nullptr) inherit(file, inheritance_.of_load_id(load_id));
   }
 }
 
@@ -113,11 +117,13 @@ void Recognizer::by_inode(Recognition& file) {
   const auto found = by_inode_->find(stamp.inode);
   if (found == by_inode_->end()) return;
   const SeenFile& seen = *found->second;
-  if (!stamp.has_inode_of(seen.stamp) || seen.path == file.file.path || holder_of(seen.input) != nullptr) return;
-  if (files_->format() != InputFormat::singer && folder_columns_of(seen.path) != folder_columns_of(file.file.path))
-    return;
+  if (!stamp.has_inode_of(seen.stamp) || seen.path == file.file.path) return;
   if (const std::optional<StampedFile> there = files_->find(seen.path); there && there->stamp.has_inode_of(stamp))
     return;
+  if (const Recognition* holder = holder_of(seen.input)) {
+    if (holder->file.path == seen.path) throw replaced_while_read(holder->file.name);
+    return;
+  }
   if (holds(file, seen) && joins(file, seen.input, Verdict::moved, seen.path)) moved_.insert(seen.input);
 }
 
@@ -145,7 +151,10 @@ void Recognizer::by_move(Stranger& stranger) {
       if (is_taken(repeated->input) || repeated->end != history_.inputs[repeated->input].end) continue;
       if (!is_move(file.file, *repeated) || (is_start && is_start_of(text, *repeated) != true)) continue;
       if (!text.failure) file.end = text.end;
-      if (joins(file, repeated->input, Verdict::moved, repeated->path)) moved_.insert(repeated->input);
+      const bool has_left = !standing_file(*repeated);
+      if (!joins(file, repeated->input, Verdict::moved, repeated->path)) return;
+      file.has_moved = has_left;
+      if (has_left) moved_.insert(repeated->input);
       return;
     }
   }
@@ -156,15 +165,41 @@ bool Recognizer::is_move(const StampedFile& file, const SimilarText& text) {
   const bool is_same_file =
       file.stamp.has_inode_of(text.stamp) || (file.stamp.modified != 0 && file.stamp.modified == text.stamp.modified);
   const bool is_retry = file_name_of(file.path) == file_name_of(text.path) && !history_.inputs[text.input].is_finished;
+  // What a failed load has fetched may still lie where it was.
+  if (is_retry) return true;
   const auto is_there = [&](const std::string& path) { return files_->find(path).has_value(); };
+  // Not every log is made anew when it is rotated.
   const bool is_rotated =
-      is_rotated_from(file.path, text.path) && std::ranges::any_of(paths_of_place(text.path), is_there);
-  return (is_same_file || is_retry || is_rotated) && !standing_file(text);
+      is_rotated_from(file.path, text.path) &&
+      (extends_name_of(file.path, text.path) || std::ranges::any_of(paths_of_place(text.path), is_there));
+  return (is_same_file || is_rotated) && !standing_file(text);
 }
 
-void Recognizer::by_old_marks(Recognition& file) {
-  file.inherited = inheritance_.of_file(*files_, file.file);
-  if (!file.inherited.empty()) start_input(file, Verdict::migrated);
+void Recognizer::inherit(Recognition& file, std::vector<uint32_t> segments) const {
+  file.inherited = std::move(segments);
+  for (const uint32_t segment : file.inherited)
+    file.migrated_to = std::max(file.migrated_to, history_.old_marks[segment].bytes);
+}
+
+void Recognizer::by_old_marks(Stranger& stranger) {
+  Recognition& file = *stranger.recognition;
+  inherit(file, inheritance_.of_file(*files_, file.file));
+  if (file.inherited.empty()) return;
+  start_input(file, Verdict::migrated);
+  if (stranger.family != nullptr) stranger.family->new_files.push_back(&file);
+}
+
+// The first format kept no mark for a file that gave no row. Its SCHEMAs and its STATE must keep their turn.
+void Recognizer::date_among_migrated(const std::vector<Stranger>& strangers) const {
+  const Recognition* next_migrated = nullptr;
+  for (const Stranger& stranger : strangers | std::views::reverse) {
+    Recognition& file = *stranger.recognition;
+    if (file.verdict == Verdict::migrated) next_migrated = &file;
+    if (next_migrated == nullptr || file.verdict != Verdict::fresh) continue;
+    const uint64_t modified = file.file.stamp.modified;
+    if (!file.has_record || (modified != 0 && modified <= next_migrated->file.stamp.modified))
+      file.migrated_to = FileText::of(*files_, file.file, {}).end.bytes;
+  }
 }
 
 bool Recognizer::holds(Recognition& file, const SeenFile& seen) {
@@ -196,6 +231,7 @@ bool Recognizer::joins(Recognition& file, InputId input, Verdict verdict, const 
     }
     file.inherited = holder->inherited;
     file.copied_to = holder->copied_to;
+    file.migrated_to = holder->migrated_to;
     if (is_longer) holder = &file;
   }
   file.input = input;

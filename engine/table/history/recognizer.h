@@ -56,12 +56,14 @@ class Recognizer {
   void by_inode(Recognition& file);
   void by_place(Recognition& file);
   void by_move(Stranger& stranger);
-  void by_old_marks(Recognition& file);
+  void by_old_marks(Stranger& stranger);
+  void date_among_migrated(const std::vector<Stranger>& strangers) const;
   void by_repeat(Stranger& stranger);
   void by_edit(Recognition& file);
 
   [[nodiscard]] bool holds(Recognition& file, const SeenFile& seen);
   [[nodiscard]] bool joins(Recognition& file, InputId input, Verdict verdict, const std::string& other);
+  void inherit(Recognition& file, std::vector<uint32_t> segments) const;
   void start_input(Recognition& file, Verdict verdict);
   [[nodiscard]] Family* family_of(const Stranger& stranger);
   [[nodiscard]] SimilarTexts* texts_of(Family* family);

@@ -46,6 +46,9 @@ void Recognizer::judge_repeat(Recognition& file, const FileText& text, const Sim
     start_input(file, Verdict::skipped_copy);
   };
   file.other = repeated.path;
+  // The first format kept one mark for all files with one text, so this one may be as old as the one that it repeats.
+  if (input != nullptr ? input->migrated_to != 0 && !input->is_finished : holder_of(repeated.input)->migrated_to != 0)
+    file.migrated_to = std::min(text.end.bytes, repeated.end.bytes);
   if (place_of(repeated.path) == place_of(file.file.path)) return skip_known_text();
   if (rules_.takes_all() || rules_.on_copy == OnRepeat::load) return start_input(file, Verdict::loaded_copy);
 
@@ -88,6 +91,11 @@ void Recognizer::by_edit(Recognition& file) {
     if (input.end.bytes != 0 && holds(file, *seen)) std::ignore = joins(file, input.input, Verdict::in_place, "");
     return;
   }
+  // It may be about to be written anew, and must then still be known.
+  if (file.file.stamp.size == 0) {
+    file.verdict = Verdict::emptied;
+    return;
+  }
   if (rules_.takes_all() || !holds_an_end_of(*files_, file.file, input.outline)) return;
 
   std::string harm;
@@ -96,7 +104,7 @@ void Recognizer::by_edit(Recognition& file) {
     if (!will_have_key(table)) {
       harm = fmt::format("double rows in the table {}, which has no key", name);
     } else if (const KnownSegment* last = last_skipped_for(table);
-               last != nullptr && history_.arrival_of(*last) > input.arrivals.front().segments.front()) {
+               last != nullptr && history_.arrival_of(*last) > input.arrivals.front().rank) {
       harm = fmt::format("undo what the later {} did to the table {}", holder_of(last->input)->file.name, name);
     }
     if (!harm.empty()) break;
