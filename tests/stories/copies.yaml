@@ -70,6 +70,12 @@ a snapshot that is gone and was not the latest is asked about:
   steps: [load a, load b, cat a >c; touch -d tomorrow c; rm a; refused on_copy c]
   expect: {select plan from events: [[pro]]}
 
+a dated snapshot may return to one that is gone:
+  pipeline: *keyed
+  files: {in/users-2025-03-01: [{id: 1, plan: free}], b: [{id: 1, plan: pro}], c: [{id: 1, plan: free}]}
+  steps: [load in, rm in/*; mv b in/users-2025-03-02; load in, touch -d tomorrow c; mv c in/users-2025-03-03; load in]
+  expect: {select plan from events: [[free]]}
+
 a dropped table gets its rows in their order of arrival:
   pipeline: *keyed
   files: {in/m: [{id: 1, v: 1}, {id: 2, v: 1}], a: [{id: 1, v: 2}, {id: 2, v: 2}], more: [{id: 2, v: 3}]}

@@ -1,6 +1,9 @@
 #include "engine/table/history/places.h"
 
+#include <algorithm>
 #include <array>
+
+#include "engine/base/unicode.h"
 
 namespace distributary {
 namespace {
@@ -55,6 +58,19 @@ bool extends_name_of(std::string_view path, std::string_view earlier) {
   const std::string_view name = file_name_of(path);
   const size_t size = file_name_of(earlier).size();
   return name.starts_with(file_name_of(earlier)) && name.find_first_of("._-", size) == size;
+}
+
+bool is_dated_after(std::string_view path, std::string_view earlier) {
+  path = place_of(path);
+  earlier = place_of(earlier);
+  if (path.size() != earlier.size() || path <= earlier || without_numbers(path) != without_numbers(earlier))
+    return false;
+  const auto differs_at = static_cast<size_t>(std::ranges::mismatch(path, earlier).in1 - path.begin());
+  constexpr std::string_view date_letters = "0123456789-_/";
+  const size_t start = path.find_last_not_of(date_letters, differs_at) + 1;
+  const std::string_view date = path.substr(start, path.find_first_not_of(date_letters, differs_at) - start);
+  constexpr ptrdiff_t digits_of_a_date = 8;
+  return std::ranges::count_if(date, is_ascii_digit) >= digits_of_a_date;
 }
 
 std::string folder_columns_of(std::string_view path) {

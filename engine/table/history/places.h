@@ -20,6 +20,8 @@ inline constexpr std::string_view load_id_scheme = "load-id:";
 [[nodiscard]] bool is_rotated_from(std::string_view path, std::string_view earlier);
 // Whether the file name of `path` is all that of `earlier`, and then a dot or the like.
 [[nodiscard]] bool extends_name_of(std::string_view path, std::string_view earlier);
+// Whether the two are alike but for a date, of eight digits or more, and that of `path` is the later.
+[[nodiscard]] bool is_dated_after(std::string_view path, std::string_view earlier);
 // Its folders that are named like `country=se`.
 [[nodiscard]] std::string folder_columns_of(std::string_view path);
 

@@ -144,9 +144,9 @@ RecordedSegments Recorder::record(std::span<const Findings> findings) {
   has_changed_stages_ = has_changed_stages_ || are_stages_new;
   if (has_changed_stages_ && has_older_rows_ && !rules_.replaces && !std::exchange(has_warned_, true)) {
     history_.store.warn(
-        {"the pipeline has changed since the last load; the change applies to new input, and to tables "
-         "that have not had the old",
-         "to apply it to the rows that are loaded already, rebuild the tables with mode: replace"});
+        {"the stages differ from those of earlier loads here: a change applies to new input, and to tables that have "
+         "not had the old",
+         "if it should apply to rows that are loaded already, rebuild their tables with mode: replace"});
   }
   return std::move(draft->recorded);
 }

@@ -60,7 +60,8 @@ void Recognizer::judge_repeat(Recognition& file, const FileText& text, const Sim
   if (rules_.on_copy == OnRepeat::skip) return skip_known_text();
 
   const std::optional<StampedFile>& standing = standing_file(repeated);
-  if (has_keys && (standing || std::ranges::all_of(tables, [&](uint32_t own) { return is_latest_of(own, *input); })))
+  if (has_keys && (standing || is_dated_after(file.file.path, repeated.path) ||
+                   std::ranges::all_of(tables, [&](uint32_t own) { return is_latest_of(own, *input); })))
     return start_input(file, Verdict::snapshot);
   const TextOutline& shorter =
       text.end.bytes < repeated.end.bytes || !repeated.outline.has_record() ? text.outline : repeated.outline;
@@ -99,13 +100,16 @@ void Recognizer::by_edit(Recognition& file) {
   if (rules_.takes_all() || !holds_an_end_of(*files_, file.file, input.outline)) return;
 
   std::string harm;
+  std::string remedy = "rebuild the tables with mode: replace; or set input.on_edit to load or skip";
   for (const uint32_t table : rules_.on_edit == OnRepeat::load ? std::vector<uint32_t>() : tables_with(input)) {
     const std::string name = quote(history_.tables[table].stream);
     if (!will_have_key(table)) {
       harm = fmt::format("double rows in the table {}, which has no key", name);
+      remedy.insert(0, "give the table a key, with manage_schema.primary_key; ");
     } else if (const KnownSegment* last = last_skipped_for(table);
                last != nullptr && history_.arrival_of(*last) > input.arrivals.front().rank) {
-      harm = fmt::format("undo what the later {} did to the table {}", holder_of(last->input)->file.name, name);
+      harm = fmt::format("undo what the later {} did to the keys of the table {}", holder_of(last->input)->file.name,
+                         name);
     }
     if (!harm.empty()) break;
   }
@@ -118,10 +122,7 @@ void Recognizer::by_edit(Recognition& file) {
                     file.file.name};
   } else {
     file.verdict = Verdict::stops_run;
-    file.problem = {cause,
-                    "give the table a key, with manage_schema.primary_key, if it has none; rebuild the tables with "
-                    "mode: replace; or set input.on_edit to load or skip",
-                    file.file.name};
+    file.problem = {cause, remedy, file.file.name};
   }
 }
 
