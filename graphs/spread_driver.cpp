@@ -32,7 +32,7 @@ SpreadDriver::SpreadDriver(Spread the_spread, const std::vector<std::string>& in
     : spread(std::move(the_spread)),
       job_(spread.job()),
       store_(*job_.sink->tables()),
-      archive_(open_archive({inputs.begin(), inputs.end()}, job_.format, RunControls().chunk_bytes, claims_)),
+      archive_(open_archive({inputs.begin(), inputs.end()}, job_.format, RunControls().chunk_bytes, claims_, true)),
       history_(store_),
       planning_(history_, job_.load_rules, nullptr),
       recorder_(history_, planning_.rules, *archive_->files()) {

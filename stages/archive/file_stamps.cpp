@@ -61,7 +61,7 @@ StampedFile FileStamper::describe(const InputFile& file) {
 }
 
 std::optional<StampedFile> FileStamper::find(const std::string& path) {
-  const std::optional<S3Object> object = is_in_s3(path) ? find_object(path) : std::nullopt;
+  const std::optional<S3Object> object = is_in_s3(path) ? find_object(path, true) : std::nullopt;
   if (is_in_s3(path) && !object) return std::nullopt;
   resolved_folders_.emplace(folder_in_path(path), folder_in_path(path));
   StampedFile file = describe({path, object});

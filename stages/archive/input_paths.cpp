@@ -26,8 +26,9 @@ FoundFiles walk_glob(FileTree& tree, const std::string& glob) {
   return walk_folder(tree, folder, glob.substr(folder.size()));
 }
 
-FoundFiles find_s3_inputs(const std::string& argument) {
-  if (std::optional<S3Object> object = find_named_object(argument)) return {{{argument, std::move(object)}}};
+FoundFiles find_s3_inputs(const std::string& argument, bool may_be_skipped) {
+  if (std::optional<S3Object> object = find_named_object(argument, may_be_skipped))
+    return {{{argument, std::move(object)}}};
   if (has_wildcard(argument)) return walk_glob(*make_s3_tree(std::string(fixed_start(argument))), argument);
   const std::string folder = as_folder(without_final_slashes(argument));
   return walk_folder(*make_s3_tree(folder), folder, "");
@@ -59,7 +60,8 @@ Error no_input_files(const std::string& argument, std::span<const std::string> l
 
 }  // namespace
 
-std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items, std::vector<std::string>* left_out) {
+std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items, std::vector<std::string>* left_out,
+                                     bool may_be_skipped) {
   if (items.empty()) throw Error::configuration({"the list of inputs is empty", "name a file, or `-` for stdin"});
   std::vector<InputFile> files;
   std::set<std::string> not_read;
@@ -73,7 +75,7 @@ std::vector<InputFile> expand_inputs(const std::vector<InputItem>& items, std::v
       continue;
     }
     const auto& argument = std::get<std::string>(item);
-    FoundFiles found = is_in_s3(argument) ? find_s3_inputs(argument) : find_local_inputs(argument);
+    FoundFiles found = is_in_s3(argument) ? find_s3_inputs(argument, may_be_skipped) : find_local_inputs(argument);
     if (found.files.empty() && !found.writer_has_finished) throw no_input_files(argument, found.left_out);
     std::ranges::move(found.files, std::back_inserter(files));
     not_read.insert(found.left_out.begin(), found.left_out.end());

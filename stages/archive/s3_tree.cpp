@@ -50,7 +50,7 @@ class S3Tree final : public FileTree {
   [[nodiscard]] Entry look_up(const std::string& path) override {
     std::optional<S3Object> object;
     if (!path.starts_with(prefix_)) {
-      object = find_object(path);
+      object = find_object(path, false);
     } else if (const auto found = starting_with(objects_, path); !found.empty() && found[0].location == path) {
       object = found[0];
     }
@@ -66,9 +66,10 @@ class S3Tree final : public FileTree {
 
 }  // namespace
 
-std::optional<S3Object> find_object(const std::string& location) {
-  // A rerun is not to fetch an object that it has had.
-  if (std::optional<S3Object> listed = first_listed(location); listed && listed->location == location) return listed;
+std::optional<S3Object> find_object(const std::string& location, bool may_be_skipped) {
+  if (std::optional<S3Object> listed = may_be_skipped ? first_listed(location) : std::nullopt;
+      listed && listed->location == location)
+    return listed;
   // To ask for one byte takes no right to list the bucket.
   const HttpResponse response = send_to_s3({"GET", location, {{"range", "bytes=0-0"}}});
   if (response.status == 416) return S3Object{location};  // It is empty.
@@ -80,10 +81,10 @@ std::optional<S3Object> find_object(const std::string& location) {
   return object;
 }
 
-std::optional<S3Object> find_named_object(const std::string& argument) {
+std::optional<S3Object> find_named_object(const std::string& argument, bool may_be_skipped) {
   const S3Address address(argument);
   if (address.key.empty() || address.key.ends_with('/')) return std::nullopt;
-  std::optional<S3Object> object = find_object(argument);
+  std::optional<S3Object> object = find_object(argument, may_be_skipped);
   // Some stores show a folder as an empty object.
   if (object && object->size == 0 && !list_s3(argument + '/', S3Depth::one_level).empty()) return std::nullopt;
   return object;
