@@ -97,7 +97,7 @@ class Archive final : public Source, public InputFiles {
 std::unique_ptr<Source> open_archive(const std::vector<InputItem>& items, InputFormat format, size_t chunk_bytes,
                                      FileClaims& claims, bool checks_first) {
   std::vector<std::string> left_out;
-  std::vector<InputFile> files = expand_inputs(items, &left_out);
+  std::vector<InputFile> files = expand_inputs(items, &left_out, checks_first);
   return std::make_unique<Archive>(std::move(files), ReadingOptions{format, chunk_bytes, checks_first}, claims,
                                    std::move(left_out));
 }
