@@ -38,13 +38,14 @@ find_package(OpenSSL 3 QUIET COMPONENTS Crypto)
 find_package(CURL 7.80 QUIET)
 pkg_check_modules(isal QUIET IMPORTED_TARGET libisal)
 pkg_check_modules(zstd QUIET IMPORTED_TARGET libzstd)
+find_package(Snappy QUIET CONFIG)
 pkg_check_modules(icu QUIET IMPORTED_TARGET icu-uc)
 pkg_check_modules(yaml_cpp QUIET IMPORTED_TARGET yaml-cpp)
 find_library(CCTZ_LIBRARY cctz)
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
 find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h
   PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel moodycamel)
-require(fmt TBB simdjson CLI11 spdlog PostgreSQL Boost OpenSSL CURL isal zstd icu yaml_cpp
+require(fmt TBB simdjson CLI11 spdlog PostgreSQL Boost OpenSSL CURL isal zstd Snappy icu yaml_cpp
   CCTZ_LIBRARY XXHASH_INCLUDE_DIR CONCURRENTQUEUE_INCLUDE_DIR)
 
 if(DISTRIBUTARY_PYTHON)
