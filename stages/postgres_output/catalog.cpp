@@ -194,7 +194,25 @@ Digits Catalog::digits_in(const Address& address, const std::string& column) {
   return {.past_double = inexact.rows() != 0};
 }
 
+// A table that was moved here has its mark in the state of its former schema.
+TableMark Catalog::mark_left_behind(const Address& address) {
+  const Result states =
+      connection_.run(fmt::format("SELECT oid::regclass FROM pg_class WHERE relname = {} AND relkind = 'r' AND "
+                                  "has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid, 'SELECT')",
+                                  literal(state_table)));
+  for (int row = 0; row < states.rows(); ++row) {
+    const Result found = connection_.run(
+        fmt::format("SELECT about FROM {} WHERE relation = {}", states.at(row, 0), relation_of(address)));
+    if (found.rows() == 0) continue;
+    const Json about = json_in(found.at(0, 0));
+    if (const Json* mark = about.find("mark")) return TableMark::parse(mark->text());
+  }
+  return {};
+}
+
 StoredMarks Catalog::marks_of(const Address& address, const StoredTable& stored) {
+  if (stored.table.is_stored && stored.revision == 0 && stored.table.unique_keys.empty())
+    return {mark_left_behind(address), {}};
   const bool may_be_old = stored.lineage && stored.revision != 0 && stored.mark == TableMark();
   return {stored.mark, may_be_old ? old_marks_.marks_of(address) : std::vector<OldMark>()};
 }

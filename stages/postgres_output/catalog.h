@@ -47,6 +47,7 @@ class Catalog {
 
  private:
   void part_successors(const Naming& naming);
+  [[nodiscard]] TableMark mark_left_behind(const Address& address);
   [[nodiscard]] std::string finding(const std::string& table) const;
   void under_lock(const std::string& name, const std::string& unless, const std::string& sql);
 

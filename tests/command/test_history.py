@@ -257,6 +257,18 @@ def test_a_table_that_takes_a_dropped_ones_place_with_rows_is_not_guessed_at(db)
     assert db.ids() == [0, 1]
 
 
+def test_a_table_that_moves_to_another_schema_is_not_loaded_twice(db):
+    write("in/1", events(0, 2))
+    db.load(b"", "in")
+    db.query("CREATE SCHEMA raw; ALTER TABLE events SET SCHEMA raw")
+    db.output["schema"] = "raw"
+    assert "parted" in db.load(b"", "in", status=1).stderr
+    for state in ("_distributary_tables", "_distributary_history"):
+        db.query(f"DROP TABLE raw.{state}; ALTER TABLE {state} SET SCHEMA raw")
+    assert db.load(b"", "in").counts == {"read": 2, "already_loaded": 2}
+    assert db.ids("raw/events") == [0, 1]
+
+
 def test_a_database_moves_with_its_history(db):
     write("in/1", events(0, 2))
     db.load(b"", "in")
