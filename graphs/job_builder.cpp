@@ -5,6 +5,7 @@
 
 #include "engine/base/names.h"
 #include "engine/json/strings.h"
+#include "graphs/output_name.h"
 #include "graphs/registry.h"
 #include "graphs/removal_surroundings.h"
 #include "graphs/repeat_settings.h"
@@ -108,7 +109,10 @@ void read_output(Options& output, OutputRequest request, Job& job) {
   if (!request.path) request.path = own_path;
   const std::optional<size_t> type = output.index_in("type", names_of(output_types()));
   if (!type && output.has("type")) output.excuse_other_keys();
-  job.sink = output_types()[type.value_or(0)].make(output, request);
+  const OutputType& chosen = output_types()[type.value_or(0)];
+  if (const std::optional<Problem> problem = check_output_name(request.path.value_or(""), chosen.name))
+    output.refuse("path", problem->cause, problem->remedy);
+  job.sink = chosen.make(output, request);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "stages/jsonl_output/jsonl_output.h"
 #include "stages/manage_schema/manage_schema.h"
 #include "stages/map/map.h"
+#include "stages/parquet_output/parquet_output.h"
 #include "stages/postgres_output/postgres_output.h"
 #include "stages/select/select.h"
 #include "stages/singer_output/singer_output.h"
@@ -26,10 +27,9 @@ std::span<const StageType> stage_types() {
 
 std::span<const OutputType> output_types() {
   static constexpr std::array types{
-      OutputType{"singer", make_singer_output},
-      OutputType{"jsonl", make_jsonl_output},
-      OutputType{"postgres", make_postgres_output},
-      OutputType{"delta", make_delta_output},
+      OutputType{"singer", make_singer_output},     OutputType{"jsonl", make_jsonl_output},
+      OutputType{"postgres", make_postgres_output}, OutputType{"delta", make_delta_output},
+      OutputType{"parquet", make_parquet_output},
   };
   return types;
 }

@@ -1,6 +1,7 @@
 // What Delta tables and Arrow output share: the names and types of columns, and the rows of row_format.h.
 #pragma once
 
+#include "engine/base/names.h"
 #include "engine/table/store.h"
 
 namespace distributary {
@@ -20,6 +21,23 @@ class ColumnarStore : public TableStore {
     return {};
   }
   void encode(const RowLayout& layout, std::span<const Value> values, Buffer& out) const final;
+};
+
+// For an output that stores nothing from run to run. It only tells manage_schema what columns can hold.
+class FreshTables : public ColumnarStore {
+ public:
+  FreshTables() : ColumnarStore(0, 0) {}
+
+  [[nodiscard]] std::string describe() const override { return "new tables"; }
+  void open() override {}
+  [[nodiscard]] bool is_open() const override { return false; }
+  std::vector<KnownTable> survey() override { return {}; }
+  [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return 0; }
+  [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return nullptr; }
+  [[nodiscard]] std::string table_name(const std::string& stream) const override {
+    return distributary::table_name(stream);
+  }
+  [[nodiscard]] TablePtr find(const std::string& /*stream*/) override { return nullptr; }
 };
 
 }  // namespace distributary

@@ -57,8 +57,22 @@ void RowSet::conform(GrowingTable& definition) {
     if (const auto from = to_convert.find(row.columns); from != to_convert.end())
       convert(row, *from->second, definition);
   }
-  same_columns_->resize(definition.table().size());
-  std::iota(same_columns_->begin(), same_columns_->end(), 0U);
+}
+
+void RowSet::add_value(RowRef& row, const Table& table, uint32_t column, std::string_view bytes) {
+  Buffer out;
+  for_each_value(row.bytes(), [&](uint32_t own, std::string_view value) {
+    put_value(out, (*row.columns)[own], value);
+    return true;
+  });
+  put_value(out, column, bytes);
+  replace(row, out.view(), table);
+}
+
+// `bytes` has the table's own columns.
+void RowSet::replace(RowRef& row, std::string_view bytes, const Table& table) {
+  while (same_columns_->size() < table.size()) same_columns_->push_back(static_cast<uint32_t>(same_columns_->size()));
+  row = {copy(bytes).data(), same_columns_.get(), static_cast<uint32_t>(bytes.size()), row.is_deletion};
 }
 
 void RowSet::convert(RowRef& row, const Table& from, GrowingTable& definition) {
@@ -79,7 +93,7 @@ void RowSet::convert(RowRef& row, const Table& from, GrowingTable& definition) {
     return true;
   });
   if (!object.empty()) put_value(out, definition.find_or_add({unmapped_column, ColumnType::of(Base::json)}), object);
-  row = {copy(out.view()).data(), same_columns_.get(), static_cast<uint32_t>(out.size()), row.is_deletion};
+  replace(row, out.view(), table);
 }
 
 }  // namespace distributary

@@ -68,6 +68,8 @@ class RowSet {
 
   // A value that its column cannot hold moves to `_unmapped_data`, which this adds to the table if need be.
   void conform(GrowingTable& definition);
+  // For a conformed row that has none in this column.
+  void add_value(RowRef& row, const Table& table, uint32_t column, std::string_view bytes);
 
  private:
   struct Version {
@@ -75,6 +77,7 @@ class RowSet {
     ColumnMap columns;
   };
 
+  void replace(RowRef& row, std::string_view bytes, const Table& table);
   void meet(const TablePtr& table);
   void convert(RowRef& row, const Table& from, GrowingTable& definition);
 

@@ -179,8 +179,7 @@ FlowGraph::FlowGraph(RunState& state, Feed& feed, Emitter& emitter, const RunCon
   }
 }
 
-void FlowGraph::run() {
-  const Activity idle(nullptr);
+void FlowGraph::on_own_threads(const std::function<void()>& work) const {
   // oneTBB starts no more threads than there are cores unless it is told to, for the whole process. The lowest
   // limit in force wins, so all runs set the same one.
   constexpr auto limit = tbb::global_control::max_allowed_parallelism;
@@ -189,7 +188,12 @@ void FlowGraph::run() {
     more_threads.emplace(limit, max_threads);
   }
   // It prints a warning if asked for more than a limit that the host program has set.
-  tbb::task_arena(static_cast<int>(std::min(thread_count_, tbb::global_control::active_value(limit)))).execute([this] {
+  tbb::task_arena(static_cast<int>(std::min(thread_count_, tbb::global_control::active_value(limit)))).execute(work);
+}
+
+void FlowGraph::run() {
+  const Activity idle(nullptr);
+  on_own_threads([this] {
     while (Round(*this).run()) {
     }
     // With thousands of streams, taking a worker down is too slow to do one after another.

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -25,6 +26,8 @@ class FlowGraph {
 
   // Runs until the feed is empty. Throws the first failure in input order.
   void run();
+  // Bounds what `work` does in parallel by the run's number of threads.
+  void on_own_threads(const std::function<void()>& work) const;
   // How many records each stream has been given. Call it once, after the last run().
   std::vector<uint64_t> records_by_stream_id();
 

@@ -65,7 +65,7 @@ void replay(const Job& job, std::unique_ptr<Source> source, FileClaims& claims, 
   }
   emitter.close(graph.records_by_stream_id());
   try {
-    job.sink->commit();
+    graph.on_own_threads([&] { job.sink->commit(); });
   } catch (const Error&) {
     job.sink->amend(summary);
     throw;

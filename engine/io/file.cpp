@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "distributary/error.h"
+#include "engine/base/environment.h"
 #include "engine/base/profiler.h"
 
 namespace distributary {
@@ -136,6 +137,12 @@ std::string read_settings_text(const std::string& path, size_t max_bytes) {
   } catch (const Error& error) {
     throw Error(Error::Blame::configuration, error.problems());
   }
+}
+
+File temporary_file() {
+  const std::string folder = from_environment({"TMPDIR"});
+  const std::string path = folder.empty() ? "/tmp" : folder;
+  return {path, O_TMPFILE | O_RDWR, 0600, "a temporary file in " + path + " (set by TMPDIR)"};
 }
 
 void make_parent_folders(const std::string& path) {

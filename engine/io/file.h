@@ -53,6 +53,9 @@ class File {
 // The whole of a file that configures the run, so that failing to read it is a configuration Error.
 [[nodiscard]] std::string read_settings_text(const std::string& path, size_t max_bytes);
 
+// A file in TMPDIR that has no name, and that only its owner may read.
+[[nodiscard]] File temporary_file();
+
 // Makes the folder that `path` is in, and those above it.
 void make_parent_folders(const std::string& path);
 

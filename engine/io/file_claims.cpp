@@ -24,6 +24,12 @@ void FileClaims::will_write(const std::string& path, const std::string& purpose)
   claim(path, STDOUT_FILENO, purpose);
 }
 
+void FileClaims::will_write_file(const std::string& path, const std::string& purpose) {
+  will_write(path, purpose);
+  if (struct stat existing{}; lstat(path.c_str(), &existing) == 0 && S_ISDIR(existing.st_mode))
+    throw Error::data({fmt::format("cannot create {}, which is a folder", path), "remove it, or write somewhere else"});
+}
+
 void FileClaims::claim(const std::string& path, int standard_stream, const std::string& purpose,
                        const std::optional<struct stat>& known_status) {
   Identity identity;

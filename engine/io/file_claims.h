@@ -20,6 +20,8 @@ class FileClaims {
   // Both throw if the file is already claimed in a way that conflicts. `-` is stdin or stdout.
   void will_read(const std::string& path, const std::optional<struct stat>& known_status = {});
   void will_write(const std::string& path, const std::string& purpose);
+  // Also throws if there is a folder, which would otherwise only show when some other files had been replaced.
+  void will_write_file(const std::string& path, const std::string& purpose);
   [[nodiscard]] bool has_conflict() const { return has_conflict_; }
 
  private:

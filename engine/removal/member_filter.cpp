@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/look_alike.h"
+#include "engine/base/present.h"
 #include "engine/base/unicode.h"
 #include "engine/schema/schema_editor.h"
 
@@ -69,7 +70,7 @@ MemberFilter::Verdict MemberFilter::judge(const Path& path, const SpelledPath& m
   const bool fills_key_column = path.size() == 1 && key_columns_.contains(member.flat_key);
   Verdict verdict;
   for (uint32_t at = 0; at < removals().size(); ++at) {
-    const NamePattern& pattern = *removals()[at]->member_pattern;
+    const NamePattern& pattern = present(removals()[at]->member_pattern);
     const Likeness likeness = pattern.compare(member);
     const auto is_another_field = [&] {
       return is_kept || is_named || (fills_key_column && (pattern.is_glob() || pattern.name().parts.size() > 1)) ||

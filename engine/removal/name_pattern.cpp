@@ -165,7 +165,7 @@ NamePattern::NamePattern(const Path& path, bool may_be_glob, const FlatNamings& 
   // The capital of `*Email` starts a word, which may be the first.
   if (globs_[0].starts_with("*_") && glob[1] != '_') globs_.push_back(globs_[0].substr(2));
   // An earlier flatten has left no sign of which `_` was a dot.
-  if (joins_with_underscore(namings)) std::ranges::replace(globs_.emplace_back(std::string(globs_[0])), '.', '_');
+  if (joins_with_underscore(namings)) std::ranges::replace(globs_.emplace_back(globs_[0]), '.', '_');
 }
 
 Likeness NamePattern::compare(const SpelledPath& member) const {

@@ -6,6 +6,7 @@
 
 #include "engine/base/look_alike.h"
 #include "engine/base/names.h"
+#include "engine/base/present.h"
 #include "engine/json/strings.h"
 #include "engine/removal/removals.h"
 #include "engine/stage/load_memory.h"
@@ -28,7 +29,8 @@ bool has_column_for(const Removal& removal, Sink& sink, const std::string& strea
   const std::shared_ptr<TableStore> store = sink.tables();
   const TablePtr table = store && store->is_open() ? store->find(stream) : nullptr;
   for (uint32_t column = 0; table && column < table->size(); ++column) {
-    if (removal.member_pattern->compare({Path{(*table)[column].name}, {}}) >= Likeness::other_spelling) return true;
+    if (present(removal.member_pattern).compare({Path{(*table)[column].name}, {}}) >= Likeness::other_spelling)
+      return true;
   }
   return false;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/names.h"
+#include "engine/base/present.h"
 #include "engine/base/unicode.h"
 
 namespace distributary {
@@ -151,8 +152,8 @@ std::vector<Miss> Removals::misses(const Stream& stream, const std::function<boo
     if (removal.is_from_catalog || is_confirmed(removal.stream) || matches_glob(removal.stream, stream.name)) continue;
     // Removing a stream and keeping what was made of it is no mistake.
     const bool follows_renaming = removal.target != Removal::Target::stream;
-    const bool is_alike =
-        others.has_misspelt(*removal.stream_pattern) || (follows_renaming && others.has_earlier(removal.stream));
+    const bool is_alike = others.has_misspelt(present(removal.stream_pattern)) ||
+                          (follows_renaming && others.has_earlier(removal.stream));
     if ((is_alike && !is_named(removal)) || (follows_renaming && others.has_later(removal.stream)))
       misses.push_back({&removal, removal.stream});
     // Where there are several streams, the one that it names may still come.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/json/json_text.h"
+#include "engine/json/tracking_event.h"
 
 namespace distributary {
 
@@ -18,13 +19,8 @@ Remover::Remover(RemovalPlans& plans, RemovalChoice choice, const Stream& input,
 
 // One of Jitsu's or Segment's, as manage_schema tells them. In other records `messageId` is no key.
 bool Remover::is_event(const Row& row) {
-  constexpr std::array<std::string_view, 6> types{"track", "page", "screen", "identify", "group", "alias"};
-  std::string decoded;
   for (const Cell& cell : Children(row.root())) {
-    const std::string_view name = cell.field->name;
-    if (name == "anonymousId" ||
-        (name == "type" && cell.kind == Kind::string && std::ranges::count(types, cell.string(decoded)) != 0))
-      return true;
+    if (marks_tracking_event(cell.field->name, cell)) return true;
   }
   return false;
 }

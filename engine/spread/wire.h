@@ -8,6 +8,7 @@
 #include "distributary/json.h"
 #include "distributary/run.h"
 #include "engine/base/options.h"
+#include "engine/base/present.h"
 #include "engine/table/history/packing.h"
 #include "engine/table/table.h"
 
@@ -34,7 +35,7 @@ template <class Number = uint64_t>
 // For what the same build has packed.
 template <class Value>
 [[nodiscard]] Value unpack_wire(std::string_view bytes) {
-  return unpacked<Value>(bytes).value();
+  return present(unpacked<Value>(bytes));
 }
 
 }  // namespace distributary

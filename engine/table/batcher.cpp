@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/base/present.h"
 #include "engine/table/encoded_rows.h"
 
 namespace distributary {
@@ -44,7 +45,7 @@ void Batcher::declare(uint32_t stream_id, Lineage lineage, TablePtr definition) 
   if (target.open != nullptr) target.open->lineage = target.lineage;
   MetTable& met = tracker_.tables[target.number];
   met.is_declared = true;
-  if (target.definition->key) met.has_key = !target.definition->key->empty();
+  if (target.definition->key) met.has_key = !present(target.definition->key).empty();
 }
 
 void Batcher::reach(const Lineage& lineage, bool is_declared) {
@@ -93,7 +94,7 @@ inline void Batcher::add_change(Target& target, const Change& change) {
 
 void Batcher::add_activation(const Activated& activated, uint64_t position) {
   Target& target = *activated.target;
-  const bool is_keyed = target.definition && target.definition->key && !target.definition->key->empty();
+  const bool is_keyed = target.definition && target.definition->key && !present(target.definition->key).empty();
   add_change(target, {.layout = nullptr,
                       .data = "",
                       .position = position,

@@ -52,7 +52,15 @@ void BatchingSink::admit(const Stream& stream) {
 }
 
 void BatchingSink::declare(const Stream& stream) {
-  batcher.declare(stream.id, Lineage::of(stream), stream.schema->traits().table);
+  const TablePtr& table = stream.schema->traits().table;
+  const bool is_new = !table->is_stored && !batcher.is_declared(stream.name);
+  batcher.declare(stream.id, Lineage::of(stream), table);
+  if (!is_new || !stream.origin || !syncs.has_versions() || store->mode == LoadMode::replace) return;
+  // It starts at the version of its split's other tables, or an old archive would bring a vanished tenant back.
+  known_tables();
+  const auto active = active_before_.find({stream.source, stream.origin->deriver->name_template()});
+  if (active != active_before_.end())
+    batcher.activate(stream.source, stream.name, active->second, Change::Action::activate, position_);
 }
 
 void BatchingSink::advance(const Chunk& chunk, size_t position) {
@@ -114,7 +122,14 @@ bool BatchingSink::recalls(const std::string& source, const std::string& fact) {
 const std::vector<KnownTable>& BatchingSink::known_tables() {
   if (known_tables_) return *known_tables_;
   for (const KnownTable& table : known_tables_.emplace(store->survey())) {
-    if (!table.lineage.splits.empty()) derived_before_[table.lineage.source].push_back(table.lineage);
+    const auto& [lineage, notes] = table;
+    if (lineage.splits.empty()) continue;
+    derived_before_[lineage.source].push_back(lineage);
+    if (!notes.versions || !notes.versions->active) continue;
+    const int64_t version = *notes.versions->active;
+    int64_t& newest =
+        active_before_.try_emplace({lineage.source, lineage.splits.back().name_template}, version).first->second;
+    if (is_older(newest, version)) newest = version;
   }
   return *known_tables_;
 }

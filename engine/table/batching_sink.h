@@ -65,6 +65,7 @@ class BatchingSink : public Sink, public LoadMemory {
   std::unordered_map<std::string, std::string> owners_;  // Of table names.
   std::optional<std::vector<KnownTable>> known_tables_;
   std::unordered_map<std::string, std::vector<Lineage>> derived_before_;  // By source.
+  std::map<std::pair<std::string, std::string>, int64_t> active_before_;  // By source and template: the newest.
   std::map<std::string, int64_t> activated_;                              // By stream: its last version.
   std::shared_ptr<Input> input_;                                          // Of the last chunk that was no BATCH's.
   uint64_t chunk_origin_ = 0;

@@ -129,14 +129,10 @@ void Loader::commit(TableWriter& writer, const Batch& batch, std::span<TableBatc
 }
 
 TableReport Loader::load_table(TableWriter& writer, const Batch& batch, TableBatch& part, std::string& rejects) {
-  LoadedTable& table = *part.table;
   Skipping skipping(rules_, batch.segments, part);
   if (loads_only_once_ && skipping.has_had_batch()) return {};
-  if (store_.mode == LoadMode::replace && table.is_declared) {
-    writer.clear(table);
-    table.notes.versions.reset();
-  }
   TableLoad load(store_, writer, part, skipping, syncs_);
+  if (store_.mode == LoadMode::replace && part.table->is_declared) load.clear();
   for (const Spool::Entry& entry : part.spilled) load.apply(std::make_shared<Changes>(batch.spool.get(entry)));
   load.apply(part.changes);
   TableReport report = load.complete(batch.is_last);

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "engine/base/present.h"
 #include "engine/table/history/recorder.h"
 
 namespace distributary {
@@ -37,7 +38,7 @@ void Skipping::enter_stretch() {
   const std::unique_lock lock = rules_.history.lock();
   const KnownInput& input = rules_.history.known().inputs[*segment_->input];
   copied_to_ = input.copied_to;
-  rows_ = holdings_->coverage(input, {segment_->from, segment_->to});
+  rows_ = present(holdings_).coverage(input, {segment_->from, segment_->to});
 }
 
 bool Skipping::skips(const Change& change) {
@@ -73,8 +74,8 @@ bool Skipping::skips(const Change& change) {
 bool Skipping::has_had_version(uint64_t position) {
   if (!versions_) {
     const std::unique_lock lock = rules_.history.lock();
-    versions_ = holdings_->coverage(rules_.history.known().inputs[segment_->input.value_or(0)],
-                                    {segment_->from, segment_->to}, rules_.load.stages);
+    versions_ = present(holdings_).coverage(rules_.history.known().inputs[segment_->input.value_or(0)],
+                                            {segment_->from, segment_->to}, rules_.load.stages);
   }
   return versions_->at(position) != Coverage::State::lacking;
 }
@@ -86,7 +87,7 @@ void Skipping::forget_later_text() {
   const auto first = std::ranges::lower_bound(order, segment_->precedence.order, {}, &RedoOrder::value_type::first);
   const auto later = std::ranges::subrange(first, order.end()) | std::views::values;
   const std::unique_lock lock = rules_.history.lock();
-  holdings_->forget(NumberSet::of({later.begin(), later.end()}));
+  present(holdings_).forget(NumberSet::of({later.begin(), later.end()}));
   enter_stretch();
 }
 
@@ -131,16 +132,16 @@ uint32_t Skipping::substitute_for(uint32_t number, const std::set<uint64_t>& gap
 void Skipping::fill_in(const std::vector<uint32_t>& added) {
   const History& known = rules_.history.known();
   std::vector<uint32_t> needless;
-  for (const uint32_t number : holdings_->mark().missing.empty() ? std::vector<uint32_t>() : added) {
+  for (const uint32_t number : present(holdings_).mark().missing.empty() ? std::vector<uint32_t>() : added) {
     const KnownInput& input = known.inputs[known.segments[number].input];
     for (const uint32_t near : input.segments_in(known.segments[number].range())) {
       const KnownSegment& other = known.segments[near];
-      if (holdings_->mark().missing.contains(near) && !other.has_unlisted_gaps() &&
-          holdings_->coverage(input, other.range()).includes(other))
+      if (present(holdings_).mark().missing.contains(near) && !other.has_unlisted_gaps() &&
+          present(holdings_).coverage(input, other.range()).includes(other))
         needless.push_back(near);
     }
   }
-  holdings_->add(NumberSet::of(std::move(needless)));
+  present(holdings_).add(NumberSet::of(std::move(needless)));
 }
 
 }  // namespace distributary

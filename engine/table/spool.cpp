@@ -5,8 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "engine/base/environment.h"
-
 namespace distributary {
 
 void Spool::put(std::span<const Change> changes, std::vector<Entry>& entries) {
@@ -21,11 +19,7 @@ void Spool::put(std::span<const Change> changes, std::vector<Entry>& entries) {
 
 Spool::Entry Spool::put_entry(std::span<const Change> changes) {
   constexpr size_t block = size_t{256} << 10;
-  if (!file_) {
-    const std::string folder = from_environment({"TMPDIR"});
-    const std::string path = folder.empty() ? "/tmp" : folder;
-    file_.emplace(path, O_TMPFILE | O_RDWR, 0600, "a temporary file in " + path + " (set by TMPDIR)");
-  }
+  if (!file_) file_ = temporary_file();
   gathered_.clear();
   gathered_.append({reinterpret_cast<const char*>(changes.data()), changes.size() * sizeof(Change)});
   Entry entry{size_, changes.size(), 0};

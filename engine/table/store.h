@@ -62,21 +62,25 @@ struct LoadedTable {
   [[nodiscard]] bool may_use(const std::string& table, const std::optional<Lineage>& owner) const;
 };
 
-// One transaction after another, on one thread at a time. Each table gets all its changes, or none.
-class TableWriter {
+// What versions need of whatever holds the rows.
+class VersionedRows {
  public:
-  virtual ~TableWriter() = default;
+  virtual ~VersionedRows() = default;
+  // With this transaction's changes. None, if the table does not exist.
+  [[nodiscard]] virtual RowCounts count_rows(LoadedTable& table) = 0;
+  // Deletes the rows of these versions. Rows of none that are left get the version `adopting`, unless that is none too.
+  virtual void retire(LoadedTable& table, const std::set<int64_t>& versions, int64_t adopting) = 0;
+};
 
+// One transaction after another, on one thread at a time. Each table gets all its changes, or none.
+class TableWriter : public VersionedRows {
+ public:
   // Brings each table's marks up to date.
   virtual void begin(std::span<LoadedTable* const> tables) = 0;
   virtual void clear(LoadedTable& table) = 0;
   // `rows` lie in `changes`. Each is to be put, erased or skipped.
   virtual void apply(LoadedTable& table, const std::shared_ptr<const Changes>& changes,
                      std::span<const Change> rows) = 0;
-  // With this transaction's changes. None, if the table does not exist.
-  [[nodiscard]] virtual RowCounts count_rows(LoadedTable& table) = 0;
-  // Deletes the rows of these versions. Rows of none that are left get the version `adopting`, unless that is none too.
-  virtual void retire(LoadedTable& table, const std::set<int64_t>& versions, int64_t adopting) = 0;
   // Creates the table, or adds and widens columns. apply() does so too, for its rows.
   virtual void define(LoadedTable& table, const Table& definition) = 0;
   // Nothing more comes for this table. Returns how many of its rows a later one of the same key superseded.

@@ -36,6 +36,13 @@ void Syncs::add(const TraceEntry& entry, uint64_t origin) {
     add_schema(source, first);
   } else if (entry.sort == Sort::activation) {
     add_activation(entry.source, source, entry.version, first);
+  } else if (entry.version != no_version && is_older(entry.version, source.current.version)) {
+    // It is no part of the sync, but must find it in effect if it has finished.
+    const auto [outcome, is_new] = ended_.try_emplace({entry.source, source.current.version});
+    if (is_new) outcome->second = outcome_of(entry.source, source);
+    source.schema_at = 0;
+    if (last >= latest_at_) latest_source_ = nullptr;
+    inputs_.back().has_other_messages = inputs_.back().is_past_schemas = true;
   } else {
     const int64_t version = source.current.version;
     extend(entry.source, source, entry.version, version != no_version && is_older(version, entry.version), first, last);
@@ -101,6 +108,13 @@ void Syncs::add_activation(const std::string& name, Source& source, int64_t vers
 void Syncs::extend(const std::string& name, Source& source, int64_t version, bool is_next, uint64_t first,
                    uint64_t last) {
   Sync& sync = source.current;
+  InputSigns& input = inputs_.back();
+  input.has_other_messages = input.is_past_schemas = true;
+  if (version != no_version) {
+    has_versions_ = true;
+    input.versions.insert(version);
+    input.versioned.insert(&source);
+  }
   if (is_next) {
     ended_[{name, sync.version}] = outcome_of(name, source);
     source.previous = std::exchange(sync, {});
@@ -113,13 +127,6 @@ void Syncs::extend(const std::string& name, Source& source, int64_t version, boo
   sync.awaits_children = false;
   source.schema_at = 0;
   if (last >= latest_at_) latest_source_ = &source;
-
-  InputSigns& input = inputs_.back();
-  input.has_other_messages = input.is_past_schemas = true;
-  if (version == no_version) return;
-  has_versions_ = true;
-  input.versions.insert(version);
-  input.versioned.insert(&source);
 }
 
 Change::Action Syncs::last_activation(const std::string& source) const {
@@ -190,7 +197,7 @@ SyncOutcomes Syncs::finish(std::span<const KnownTable> waiting) {
     const int64_t version = notes.versions->waiting->version;
     const auto has_sign = [&](const InputSigns& input) { return early_sign(input, lineage.source, version) != 0; };
     if (finished_versions.contains(version) || std::ranges::any_of(inputs_, has_sign))
-      outcomes.try_emplace({lineage.source, version}, SyncOutcome{.has_finished = true});
+      outcomes.try_emplace({lineage.source, version}, SyncOutcome{.has_finished = true, .may_be_periodic = true});
   }
   return outcomes;
 }

@@ -7,6 +7,11 @@
 
 namespace distributary {
 
+void TableLoad::clear() {
+  versions_.note_replacing();
+  writer_.clear(*batch_.table);
+}
+
 void TableLoad::apply(const std::shared_ptr<Changes>& changes) {
   const Change* unwritten = changes->list.data();
   for (Change& change : changes->list) {

@@ -19,6 +19,8 @@ class TableLoad {
             const SyncOutcomes& outcomes)
       : store_(store), writer_(writer), batch_(batch), skipping_(skipping), versions_(writer, *batch.table, outcomes) {}
 
+  // For `replace`, before any change.
+  void clear();
   // Call it for each part of the batch's changes in turn.
   void apply(const std::shared_ptr<Changes>& changes);
   [[nodiscard]] TableReport complete(bool input_has_ended);

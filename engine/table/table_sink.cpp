@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "engine/base/present.h"
 #include "engine/table/batching_sink.h"
 #include "engine/table/history/planned_source.h"
 #include "engine/table/loader.h"
@@ -19,9 +20,12 @@ const std::vector<std::string> mode_names{"append", "upsert", "replace"};
 
 class TableSink final : public BatchingSink {
  public:
-  TableSink(std::shared_ptr<TableStore> the_store, const OutputRequest& request, std::chrono::milliseconds interval,
+  TableSink(std::shared_ptr<TableStore> the_store, OutputRequest request, std::chrono::milliseconds interval,
             bool the_erases)
-      : BatchingSink(std::move(the_store), the_erases), request_(request), interval_(interval), history_(*store) {}
+      : BatchingSink(std::move(the_store), the_erases),
+        request_(std::move(request)),
+        interval_(interval),
+        history_(*store) {}
 
   [[nodiscard]] std::string describe() const override {
     const std::optional<LoadMode> mode = store->mode;
@@ -36,8 +40,9 @@ class TableSink final : public BatchingSink {
     tracker.format = files.format();
     const LoadRules& rules = planning_.emplace(history_, with_output(given, *store, request_), &tracker.signs).rules;
     const auto plan = std::make_shared<Plan>(*planning_, files);
-    loader_.emplace(skipping_.emplace(SkippingRules{history_, rules, plan->redo_order()}),
-                    &recorder_.emplace(history_, rules, files), request_.on_state, keep_rejects);
+    recorder_ = std::make_unique<Recorder>(history_, rules, files);
+    loader_ = std::make_unique<Loader>(skipping_.emplace(SkippingRules{history_, rules, plan->redo_order()}),
+                                       recorder_.get(), request_.on_state, keep_rejects);
     return planned_source(archive_ = std::move(all), [plan] { return plan->next(); }, *planning_);
   }
 
@@ -56,7 +61,7 @@ class TableSink final : public BatchingSink {
       batch.spill();
     }
     has_failed_ = false;
-    if (chunk.step && chunk.step->unless_keyed && tracker.unkeyed.contains(*chunk.step->unless_keyed))
+    if (chunk.step && chunk.step->unless_keyed && tracker.unkeyed.contains(present(chunk.step->unless_keyed)))
       throw Error::data(chunk.step->stop.problem);
   }
 
@@ -110,21 +115,25 @@ class TableSink final : public BatchingSink {
   // These are made once the input is known.
   std::shared_ptr<Source> archive_;
   std::optional<Planning> planning_;
-  std::optional<Recorder> recorder_;
+  std::unique_ptr<Recorder> recorder_;
   std::optional<SkippingRules> skipping_;
-  std::optional<Loader> loader_;
+  std::unique_ptr<Loader> loader_;
 };
 
 }  // namespace
 
+bool read_row_options(Options& options, TableStore& store) {
+  store.mode = options.choice<LoadMode>("mode", mode_names);
+  store.activates_at_end = options.index_in("activate", {"when_finished", "at_end"}) == 1U;
+  return options.index_in("deletions", {"delete", "keep"}) != 1U;
+}
+
 std::unique_ptr<Sink> make_table_sink(Options& options, const OutputRequest& request,
                                       std::shared_ptr<TableStore> store) {
-  store->mode = options.choice<LoadMode>("mode", mode_names);
+  const bool erases = read_row_options(options, *store);
   const std::chrono::milliseconds interval(
       options.integer("commit_interval_ms", 0).value_or(store->limits.commit_interval_ms));
-  store->activates_at_end = options.index_in("activate", {"when_finished", "at_end"}) == 1U;
   store->absent_tables = options.choice<AbsentTables>("absent_tables", {"empty", "keep"});
-  const bool erases = options.index_in("deletions", {"delete", "keep"}) != 1U;
   return std::make_unique<TableSink>(std::move(store), request, interval, erases);
 }
 

@@ -9,6 +9,9 @@
 
 namespace distributary {
 
+// Reads the options that say which rows a table ends with. Returns whether a deletion removes its row.
+[[nodiscard]] bool read_row_options(Options& options, TableStore& store);
+
 // Reads the options that all table outputs have.
 [[nodiscard]] std::unique_ptr<Sink> make_table_sink(Options& options, const OutputRequest& request,
                                                     std::shared_ptr<TableStore> store);

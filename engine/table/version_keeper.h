@@ -13,15 +13,16 @@ namespace distributary {
 
 class VersionKeeper {
  public:
-  VersionKeeper(TableWriter& writer, LoadedTable& table, const SyncOutcomes& outcomes)
-      : writer_(writer), table_(table), versions_(table.notes.versions), outcomes_(outcomes) {}
+  VersionKeeper(VersionedRows& rows, LoadedTable& table, const SyncOutcomes& outcomes)
+      : rows_(rows), table_(table), outcomes_(outcomes) {}
 
-  // Whether act_on() has work to do. The writer must first be given the rows before the change.
+  // Call it before `replace` empties the table.
+  void note_replacing();
+  // Whether act_on() has work to do. `rows` must first be given those before the change.
   [[nodiscard]] bool is_concerned(const Change& change) const;
   void act_on(const Change& change);
   [[nodiscard]] bool is_outdated(const Change& row) const {
-    return row.version != no_version && versions_ && versions_->active && row.version != *versions_->active &&
-           is_older(row.version, *versions_->active);
+    return row.version != no_version && row.version != active() && is_older(row.version, active());
   }
   // The destination has refused one of the table's rows.
   void note_refusal();
@@ -32,17 +33,27 @@ class VersionKeeper {
   std::optional<Problem> unfinished;  // A sync of this run's.
 
  private:
+  // Null unless a version waits.
+  [[nodiscard]] WaitingVersion* waiting() const;
+  [[nodiscard]] int64_t active() const {
+    const std::optional<TableNotes::Versions>& versions = table_.notes.versions;
+    return versions ? versions->active.value_or(no_version) : no_version;
+  }
+  // The first call for a table without notes looks at its rows.
+  TableNotes::Versions& versions();
   [[nodiscard]] bool joins_waiting_version(const Change& row) const;
-  [[nodiscard]] const SyncOutcome* outcome_of(const WaitingVersion& waiting) const;
+  [[nodiscard]] const SyncOutcome* outcome_of(const WaitingVersion& sync) const;
+  [[nodiscard]] bool may_end_waiting(const Change& change) const;
   void announce(const Change& change);
   // Returns whether the waiting version has taken effect.
-  bool settle(const SyncOutcome& outcome, const RowCounts& counts);
+  bool settle(WaitingVersion& sync, const SyncOutcome& outcome, const RowCounts& counts);
   void activate(int64_t version, bool adopts, const RowCounts& counts);
 
-  TableWriter& writer_;
+  VersionedRows& rows_;
   LoadedTable& table_;
-  std::optional<TableNotes::Versions>& versions_;
   const SyncOutcomes& outcomes_;
+  int64_t last_rival_ = no_version;  // The last other version for which the waiting one was looked at.
+  uint64_t rows_replaced_ = 0;
 };
 
 }  // namespace distributary

@@ -13,4 +13,7 @@ namespace distributary {
 [[nodiscard]] std::unique_ptr<ByteStream> stream_checked(std::unique_ptr<ByteStream> bytes,
                                                          std::function<std::unique_ptr<ByteStream>()> again);
 
+// The same for a pipe. If it is compressed, it gives nothing until it has ended, and waits in a temporary file.
+[[nodiscard]] std::unique_ptr<ByteStream> stream_checked_pipe(std::unique_ptr<ByteStream> bytes);
+
 }  // namespace distributary

@@ -34,6 +34,8 @@ std::unique_ptr<FileReader> open_file(const InputFile& input, const std::string&
       bytes = stream_checked(std::move(bytes), [input, name] {
         return input.in_s3 ? stream_from_s3(*input.in_s3) : stream_file(File(input.path, O_RDONLY, 0, name));
       });
+    } else if (options.checks_first) {
+      bytes = stream_checked_pipe(std::move(bytes));
     }
     const auto make_reader = options.format == InputFormat::json ? make_document_reader : make_line_reader;
     return clipped(make_reader(std::move(bytes), options.chunk_bytes), options.text);

@@ -18,20 +18,13 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Tells manage_schema what columns can hold. Nothing is stored, so there is nothing to open, find or write.
-class NoTables final : public ColumnarStore {
+class NoTables final : public FreshTables {
  public:
-  NoTables() : ColumnarStore(0, 0) { mode = LoadMode::append; }
+  NoTables() { mode = LoadMode::append; }
 
   [[nodiscard]] std::string describe() const override { return "Arrow data in memory"; }
-  void open() override {}
-  [[nodiscard]] bool is_open() const override { return false; }
-  std::vector<KnownTable> survey() override { return {}; }
-  [[nodiscard]] size_t writers_for(std::span<const size_t> /*table_bytes*/) const override { return 0; }
-  [[nodiscard]] std::unique_ptr<TableWriter> writer() override { return nullptr; }
   [[nodiscard]] std::string table_name(const std::string& stream) const override { return stream; }
   [[nodiscard]] bool takes_any_order() const override { return true; }
-  [[nodiscard]] TablePtr find(const std::string& /*stream*/) override { return nullptr; }
 };
 
 struct HelpingRows final : EncodedRows {

@@ -2,26 +2,11 @@
 
 #include <utility>
 
+#include "engine/columnar/final_table.h"
 #include "stages/arrow_output/c_stream.h"
 
 namespace distributary::arrow_output {
 namespace {
-
-class FinalTable final : public GrowingTable {
- public:
-  explicit FinalTable(const Table& start) : table_(std::make_shared<Table>(start)) {}
-
-  [[nodiscard]] const Table& table() const override { return *table_; }
-  [[nodiscard]] TablePtr shared() const { return table_; }
-
-  uint32_t find_or_add(const Column& column) override {
-    const uint32_t known = table_->find(column.name);
-    return known != Table::absent ? known : table_->add(column);
-  }
-
- private:
-  std::shared_ptr<Table> table_;
-};
 
 RowSet rows_of(const RecordBatch& batch) {
   RowSet rows;
@@ -42,12 +27,7 @@ RowSet rows_of(const RecordBatch& batch) {
 
 std::shared_ptr<const ArrowTable> whole_table(std::vector<RecordBatch> batches, const TablePtr& declared,
                                               BatchMaker& maker) {
-  FinalTable whole(batches.empty() ? *declared : *batches.back().table);
-  if (!only_adds_columns(*declared, whole.table())) {
-    for (uint32_t column = 0; column < declared->size(); ++column) whole.find_or_add((*declared)[column]);
-  }
-  // Most readers want a column.
-  if (whole.table().size() == 0) whole.find_or_add({unmapped_column, ColumnType::of(ColumnType::Base::json)});
+  FinalTable whole(batches.empty() ? *declared : *batches.back().table, *declared);
   ColumnBuilder builder;
   for (RecordBatch& batch : batches) {
     if (only_adds_columns(*batch.table, whole.table())) continue;

@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <map>
 #include <optional>
 
-#include "engine/base/hash.h"
-#include "engine/columnar/column_builder.h"
+#include "engine/formats/parquet/file_writer.h"
 #include "engine/json/strings.h"
 #include "engine/storage/url.h"
 #include "engine/time/instant.h"
@@ -56,58 +54,20 @@ std::map<PartitionValues, std::vector<RowRef>> partitioned(const Definition& def
   return groups;
 }
 
-// Whether a file of `rows` rows that start with these has few enough different values.
-bool suits_dictionary(const ColumnView& view, const ColumnType& type, size_t rows_in_view, size_t rows) {
-  // A dictionary costs more to set up than a few values can save.
-  constexpr size_t fewest_values = 100;
-  constexpr size_t most_sampled = 512;
-  const size_t values = rows * (rows_in_view - view.nulls) / rows_in_view;
-  if (values < fewest_values || type.base == Base::boolean) return false;
-  std::array<uint32_t, 4 * most_sampled> seen{};
-  size_t sampled = 0;
-  size_t repeats = 0;
-  int64_t scratch = 0;
-  // Most columns that repeat at all show it at once.
-  const auto is_plain = [&] { return sampled >= 32 && 2 * repeats >= sampled; };
-  for_each_valid_row(view, rows_in_view, [&](size_t row) {
-    const uint64_t hash = hash_of(value_at(view, type, row, scratch));
-    const auto tag = static_cast<uint32_t>(hash >> 32) | 1;
-    repeats += std::exchange(seen[hash % seen.size()], tag) == tag ? 1U : 0U;
-    return ++sampled < most_sampled && !is_plain();
-  });
-  if (is_plain()) return true;
-  // Among n values drawn from d different ones, about n² / 2d are repeats.
-  return repeats > 2 && sampled * sampled / (2 * repeats) < values / 3;
-}
-
-Json write_file(ObjectStore& store, const std::string& root, const Definition& definition,
+Json write_file(ObjectStore& store, const std::string& root, const Definition& definition, Compression compression,
                 const PartitionValues& values, std::span<const RowRef> rows) {
-  // Columns are built for a few rows at a time, which stay in the cache.
-  constexpr size_t values_at_once = 60'000;
-  constexpr size_t values_for_threads = 1'000'000;
   const Table& table = definition.table();
   std::vector<uint32_t> columns;
-  std::vector<const Column*> indexed;
   for (uint32_t column = 0; column < table.size(); ++column) {
-    if (definition.is_partition(column) || table[column].type.base == Base::other) continue;
-    columns.push_back(column);
-    indexed.push_back(definition.has_statistics(column) ? &table[column] : nullptr);
+    if (!definition.is_partition(column) && table[column].type.base != Base::other) columns.push_back(column);
   }
-  const size_t step = std::min(rows.size(), std::max<size_t>(values_at_once / columns.size(), 1024));
-  ColumnBuilder builder;
-  Statistics statistics(indexed);
-  const RowGroup* group = &builder.build(table, columns, rows.first(step));
-  std::vector<ParquetColumn> encodings;
-  encodings.reserve(columns.size());
-  for (const uint32_t column : columns)
-    encodings.push_back(
-        {&table[column], suits_dictionary(group->columns[encodings.size()], table[column].type, step, rows.size())});
-  const std::unique_ptr<ParquetWriter> writer =
-      parquet().writer(encodings, rows.size() * columns.size() >= values_for_threads);
-  for (size_t done = 0; done < rows.size(); done += step) {
-    if (done != 0) group = &builder.build(table, columns, rows.subspan(done, std::min(step, rows.size() - done)));
-    statistics.add(*group);
-    writer->add(*group);
+  Buffer file;
+  ParquetFileWriter writer(table, columns, compression, [&](std::string_view bytes) { file.append(bytes); });
+  writer.add(rows);
+  writer.finish();
+  std::vector<BoundedColumn> bounded;
+  for (size_t at = 0; at < columns.size(); ++at) {
+    if (definition.has_statistics(columns[at])) bounded.emplace_back(&table[columns[at]], writer.bounds_of(at));
   }
 
   Json partition_values = Json::object();
@@ -121,15 +81,14 @@ Json write_file(ObjectStore& store, const std::string& root, const Definition& d
     if (partition.period && text)
       folder = fmt::format("{}={}/", period_names[static_cast<size_t>(*partition.period)], *text);
   }
-  const std::string path = fmt::format("{}part-{}.snappy.parquet", folder, random_uuid());
-  const std::string_view bytes = writer->finish();
-  store.stage(root + '/' + path, bytes);
+  const std::string path = fmt::format("{}part-{}.parquet", folder, random_uuid());
+  store.stage(root + '/' + path, file.view());
   return Json::object({{"path", encode_path(path)},
                        {"partitionValues", std::move(partition_values)},
-                       {"size", Json::integer(bytes.size())},
+                       {"size", Json::integer(file.size())},
                        {"modificationTime", now_in_milliseconds()},
                        {"dataChange", Json::boolean(true)},
-                       {"stats", statistics.json()}});
+                       {"stats", statistics_of(rows.size(), bounded)}});
 }
 
 std::string location_in(const std::string& root, const std::string& uri) {
@@ -140,12 +99,12 @@ std::string location_in(const std::string& root, const std::string& uri) {
 }  // namespace
 
 std::vector<Json> write_data_files(ObjectStore& store, const std::string& root, const Definition& definition,
-                                   std::span<const RowRef> rows) {
+                                   Compression compression, std::span<const RowRef> rows) {
   if (rows.empty()) return {};
-  if (definition.partitions().empty()) return {write_file(store, root, definition, {}, rows)};
+  if (definition.partitions().empty()) return {write_file(store, root, definition, compression, {}, rows)};
   std::vector<Json> adds;
   for (const auto& [values, group] : partitioned(definition, rows))
-    adds.push_back(write_file(store, root, definition, values, group));
+    adds.push_back(write_file(store, root, definition, compression, values, group));
   return adds;
 }
 

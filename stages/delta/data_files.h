@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/columnar/row_set.h"
+#include "engine/formats/parquet/compression.h"
 #include "engine/storage/object_store.h"
 #include "stages/delta/definition.h"
 #include "stages/delta/snapshot.h"
@@ -16,7 +17,8 @@ namespace distributary::delta {
 
 // One file for each partition that the rows fall in. Returns their `add` actions.
 [[nodiscard]] std::vector<Json> write_data_files(ObjectStore& store, const std::string& root,
-                                                 const Definition& definition, std::span<const RowRef> rows);
+                                                 const Definition& definition, Compression compression,
+                                                 std::span<const RowRef> rows);
 
 // Whether a table can be partitioned by such a column.
 [[nodiscard]] inline bool holds_times(const ColumnType& type) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <future>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -12,6 +11,7 @@
 
 #include "engine/base/at_once.h"
 #include "engine/base/names.h"
+#include "engine/base/present.h"
 #include "engine/base/unicode.h"
 #include "engine/columnar/columnar_store.h"
 #include "engine/io/output_file.h"
@@ -19,7 +19,6 @@
 #include "engine/table/table_sink.h"
 #include "stages/delta/features.h"
 #include "stages/delta/lake_tables.h"
-#include "stages/delta/parquet.h"
 #include "stages/delta/unity/publisher.h"
 #include "stages/delta/writer.h"
 
@@ -30,12 +29,13 @@ namespace {
 class Store final : public ColumnarStore {
  public:
   // Of the memory, rows that wait take 60%, and writers 30%.
-  Store(std::string root, std::optional<Period> partition_by, size_t memory, std::optional<UnityTarget> unity)
+  Store(std::string root, std::optional<Period> partition_by, Compression compression, size_t memory,
+        std::optional<UnityTarget> unity)
       // A folder's commits wait for the disk together; those in S3 wait one by one.
       : ColumnarStore(memory, is_in_s3(root) ? 8U : 256U),
         root_(std::move(root)),
         writers_memory_(memory / 10 * 3),
-        files_{partition_by, memory / 7, [this](const Problem& problem) { warn_once(problem); }},
+        files_{partition_by, compression, memory / 7, [this](const Problem& problem) { warn_once(problem); }},
         unity_(std::move(unity)) {}
 
   [[nodiscard]] std::string describe() const override {
@@ -50,23 +50,24 @@ class Store final : public ColumnarStore {
     if (unity_) require_unity_catalog(*unity_);
     store_ = store_for(root_);
     tables_.emplace(store_, root_);
-    module_loaded_ = std::async(std::launch::async, [] { std::ignore = parquet(); });
   }
   [[nodiscard]] bool is_open() const override { return store_ != nullptr; }
 
   std::vector<KnownTable> survey() override {
     std::vector<KnownTable> tables;
     for (const std::string& name : table_names()) {
-      if (const std::optional<MarkedTable>& known = tables_->look_at(name, false).known) tables.push_back(*known);
+      if (const std::optional<MarkedTable>& known = present(tables_).look_at(name, false).known)
+        tables.push_back(*known);
     }
     return tables;
   }
 
   std::vector<MarkedTable> look_up(std::span<const std::string> streams) override {
-    for_each_at_once(streams.size(), [&](size_t at) { std::ignore = tables_->look_at(table_name(streams[at]), true); });
+    for_each_at_once(streams.size(),
+                     [&](size_t at) { std::ignore = present(tables_).look_at(table_name(streams[at]), true); });
     std::vector<MarkedTable> tables;
     for (const std::string& stream : streams) {
-      const std::optional<MarkedTable>& known = tables_->look_at(table_name(stream), true).known;
+      const std::optional<MarkedTable>& known = present(tables_).look_at(table_name(stream), true).known;
       if (!known || known->lineage.stream != stream) continue;
       tables.push_back(*known);
       const std::lock_guard lock(mutex_);
@@ -81,7 +82,7 @@ class Store final : public ColumnarStore {
     std::optional<Error> failure;
     for (const std::string& name : table_names()) {
       try {
-        const std::optional<MarkedTable>& known = tables_->look_at(name, false).known;
+        const std::optional<MarkedTable>& known = present(tables_).look_at(name, false).known;
         if (known && !known->marks.old.empty()) streams.push_back(known->lineage.stream);
       } catch (const Error& error) {
         failure = error;
@@ -114,7 +115,7 @@ class Store final : public ColumnarStore {
     if (!unity_) return;
     std::vector<UnityTable> tables;
     for (const std::string& stream : to_publish_) {
-      Snapshot& snapshot = tables_->snapshot_of(stream);
+      Snapshot& snapshot = present(tables_).snapshot_of(stream);
       snapshot.refresh();
       if (snapshot.exists()) tables.push_back({table_name(stream), snapshot.root(), snapshot.metadata()});
     }
@@ -133,7 +134,7 @@ class Store final : public ColumnarStore {
   [[nodiscard]] TablePtr find(const std::string& stream) override {
     if (const std::lock_guard lock(mutex_); found_.contains(stream)) return found_[stream];
     TablePtr table;
-    if (const LakeTables::FirstLook& look = tables_->look_at(table_name(stream), true); look.exists()) {
+    if (const LakeTables::FirstLook& look = present(tables_).look_at(table_name(stream), true); look.exists()) {
       const Json metadata = look.metadata_tree();
       check_writable(look.protocol, metadata, look.root);
       const Definition definition(metadata, look.root);
@@ -170,7 +171,6 @@ class Store final : public ColumnarStore {
   FileSettings files_;
   std::optional<UnityTarget> unity_;
   std::shared_ptr<ObjectStore> store_;
-  std::future<void> module_loaded_;  // Beside the reading. If it fails, the first use says so.
   std::mutex mutex_;
   std::unordered_map<std::string, TablePtr> found_;
   std::unordered_map<uint64_t, TablePtr> by_fingerprint_;
@@ -186,10 +186,11 @@ std::unique_ptr<Sink> make_delta_output(Options& options, const OutputRequest& r
   std::string root = request.path.value_or("");
   while (root.size() > 1 && root.ends_with('/')) root.pop_back();
   const std::optional<delta::Period> partition_by = options.choice<delta::Period>("partition_by", delta::period_names);
+  const auto compression = options.choice<Compression>("compression", compression_names).value_or(Compression::zstd);
   const auto megabytes = static_cast<size_t>(std::min<int64_t>(options.integer("memory_mb", 16).value_or(512), 8192));
   return make_table_sink(options, request,
-                         std::make_shared<delta::Store>(std::move(root), partition_by, megabytes * 1'000'000,
-                                                        delta::read_unity_options(options)));
+                         std::make_shared<delta::Store>(std::move(root), partition_by, compression,
+                                                        megabytes * 1'000'000, delta::read_unity_options(options)));
 }
 
 }  // namespace distributary

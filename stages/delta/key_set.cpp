@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "engine/base/hash.h"
+#include "engine/columnar/row_key.h"
 
 namespace distributary::delta {
 
@@ -16,7 +17,7 @@ KeySet::KeySet(const Table& table, const std::vector<std::string>& key, std::vec
   for (const std::string& name : key) columns_.push_back(table.find(name));
   auto kept = rows.rbegin();
   for (const RowRef& row : rows | std::views::reverse) {
-    const std::string_view bytes = key_of(row);
+    const std::string_view bytes = key_of(row, table_, columns_, joined_);
     const uint64_t hash = hash_of(bytes);
     if (find(bytes, hash) != nullptr) continue;
     index_.insert(hash, &keys_.emplace_back(copies_.copy(bytes)));
@@ -24,18 +25,6 @@ KeySet::KeySet(const Table& table, const std::vector<std::string>& key, std::vec
     *kept++ = row;
   }
   rows.erase(rows.begin(), kept.base());
-}
-
-std::string_view KeySet::key_of(const RowRef& row) {
-  joined_.clear();
-  for (const uint32_t column : columns_) {
-    const std::optional<std::string_view> bytes = row.find(column);
-    if (!bytes) continue;
-    // Minus zero is zero.
-    const bool is_zero = table_[column].type.base == Base::number && read_as<double>(bytes->data()) == 0;
-    put_value(joined_, column, is_zero ? "" : *bytes);
-  }
-  return joined_.view();
 }
 
 const std::string_view* KeySet::find(std::string_view key, uint64_t hash) const {
@@ -78,7 +67,8 @@ bool KeySet::may_be_in(const Json& add) const {
 }
 
 bool KeySet::has_key_of(std::string_view row) {
-  const std::string_view bytes = key_of({row.data(), &same_columns_, static_cast<uint32_t>(row.size()), false});
+  const std::string_view bytes =
+      key_of({row.data(), &same_columns_, static_cast<uint32_t>(row.size()), false}, table_, columns_, joined_);
   return find(bytes, hash_of(bytes)) != nullptr;
 }
 

@@ -26,7 +26,6 @@ class KeySet {
   [[nodiscard]] bool has_key_of(std::string_view row);
 
  private:
-  std::string_view key_of(const RowRef& row);
   [[nodiscard]] const std::string_view* find(std::string_view key, uint64_t hash) const;
   void note_range(const RowRef& row);
 

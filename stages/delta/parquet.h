@@ -1,7 +1,7 @@
-// Parquet files, by way of Arrow. Arrow takes 25 ms to load, so it is linked only into a module that is loaded on
-// first use; this is the whole of that module's interface.
+// Reads Parquet files, and writes checkpoints, by way of Arrow. Arrow takes 25 ms to load, so it is linked only into a
+// module that is loaded on first use; this is the whole of that module's interface.
 //
-// Threads: any, at once; a ParquetWriter belongs to one.
+// Threads: any, at once; a ParquetReader belongs to one.
 // Failure: thrown as std::runtime_error with Arrow's words, which those who read a file or a log turn into an Error.
 #pragma once
 
@@ -20,19 +20,6 @@
 
 namespace distributary::delta {
 
-struct ParquetColumn {
-  const Column* column;
-  bool use_dictionary = false;
-};
-
-class ParquetWriter {
- public:
-  virtual ~ParquetWriter() = default;
-  virtual void add(const RowGroup& group) = 0;
-  // The file's bytes, which last as long as the writer.
-  virtual std::string_view finish() = 0;
-};
-
 class ParquetReader {
  public:
   virtual ~ParquetReader() = default;
@@ -44,8 +31,6 @@ class Parquet {
  public:
   virtual ~Parquet() = default;
 
-  [[nodiscard]] virtual std::unique_ptr<ParquetWriter> writer(std::span<const ParquetColumn> columns,
-                                                              bool use_threads) const = 0;
   // `file` must outlive the reader.
   [[nodiscard]] virtual std::unique_ptr<ParquetReader> reader(std::string_view file,
                                                               std::span<const Column* const> columns) const = 0;

@@ -178,7 +178,8 @@ void Transaction::write(RowSet& rows) {
     has_data_column = !definition_.is_partition(column) && table[column].type.base != Base::other;
   // A table, and a file, must have one.
   if (!has_data_column && is_defined_) definition_.find_or_add({unmapped_column, ColumnType::of(Base::json)});
-  for (Json& add : write_data_files(snapshot_.store(), snapshot_.root(), definition_, rows.rows)) {
+  for (Json& add :
+       write_data_files(snapshot_.store(), snapshot_.root(), definition_, settings_.compression, rows.rows)) {
     std::string path = percent_decode(add["path"].text());
     added_.emplace(std::move(path), std::move(add));
   }

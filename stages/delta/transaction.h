@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "engine/columnar/row_set.h"
+#include "engine/formats/parquet/compression.h"
 #include "engine/table/changes.h"
 #include "engine/table/store.h"
 #include "stages/delta/data_files.h"
@@ -23,6 +24,7 @@ namespace distributary::delta {
 
 struct FileSettings {
   std::optional<Period> partition_by;
+  Compression compression;
   size_t row_bytes;  // For one file, before they are encoded.
   std::function<void(const Problem&)> warn;
 };

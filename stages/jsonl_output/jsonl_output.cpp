@@ -12,10 +12,10 @@
 #include "engine/base/buffer.h"
 #include "engine/base/names.h"
 #include "engine/io/output_file.h"
+#include "engine/io/staged_folder.h"
 #include "engine/json/field_map.h"
 #include "engine/json/writer.h"
 #include "engine/schema/fitted_schema.h"
-#include "stages/jsonl_output/staged_folder.h"
 
 namespace distributary {
 namespace {
@@ -138,15 +138,8 @@ class JsonlOutput final : public Sink {
   }
 
   void admit(const Stream& stream) override {
-    for (const char* ending : {records_ending, schema_ending}) {
-      const std::string path = path_ + '/' + file_stem(stream.name) + ending;
-      claims_->will_write(path, "an output");
-      // Otherwise this would only show when some of the files had been replaced.
-      if (struct stat existing{}; lstat(path.c_str(), &existing) == 0 && S_ISDIR(existing.st_mode)) {
-        throw Error::data(
-            {fmt::format("cannot create {}, which is a folder", path), "remove it, or write somewhere else"});
-      }
-    }
+    for (const char* ending : {records_ending, schema_ending})
+      claims_->will_write_file(path_ + '/' + file_stem(stream.name) + ending, "an output");
   }
 
   void declare(const Stream& stream) override {

@@ -51,7 +51,7 @@ void reserve_column(const ManageSettings& settings, const Table& table, const Na
     return named.match(key.named.member, key.column) != Match::none;
   };
   if (const auto key = std::ranges::find_if(reservations, is_meant); !is_key && key != reservations.end())
-    return reservations.push_back(Reservation(*key));
+    return reservations.push_back(*key);
   const uint32_t column = member.find_column(settings, table);
   std::string name = column != Table::absent ? table[column].name : name_in(table, member.first_choice(table));
   const auto earlier = std::ranges::find_if(reservations, [&](const Reservation& other) {

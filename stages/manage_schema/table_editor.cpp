@@ -8,6 +8,7 @@
 
 #include "engine/json/moved_fields.h"
 #include "engine/json/strings.h"
+#include "engine/json/tracking_event.h"
 #include "engine/table/member_path.h"
 
 namespace distributary {
@@ -20,17 +21,13 @@ constexpr Notice bad_hint{"bad_type_hints", "a __sql_type hint names no type tha
 
 // The `messageId` of an event of Jitsu's or Segment's. Others use that name for a mail, which has many events.
 const Cell* message_id_in(const Row& row) {
-  constexpr std::array<std::string_view, 6> event_types{"track", "page", "screen", "identify", "group", "alias"};
   const Cell* id = nullptr;
   bool is_event = false;
-  std::string decoded;
   for (const Cell& cell : Children(row.root())) {
     const Field& source = original_field(*cell.field);
     const std::string_view path = source.depth == 1 ? source.name : "";
     if (path == "messageId") id = &cell;
-    is_event =
-        is_event || path == "anonymousId" ||
-        (path == "type" && cell.kind == Kind::string && std::ranges::count(event_types, cell.string(decoded)) != 0);
+    is_event = is_event || marks_tracking_event(path, cell);
   }
   return is_event ? id : nullptr;
 }

@@ -66,7 +66,7 @@ std::string remedy_for(std::string_view state) {
   if (state == "42501")
     return "have the owner grant it; a load needs CREATE on its schema, and adding a column needs ownership";
   if (state == "0A000")
-    return "if a view keeps an integer column from widening, drop it, or set manage_schema's widen to false";
+    return "if something keeps a column from widening, drop that, or set manage_schema's widen to false";
   if (state == sqlstate::lock_not_available)
     return fmt::format("let that transaction end, or raise output.lock_timeout; then {}", how_to_resume);
   if (state.empty() || starts_with_any(state, {"08", "57P"}))

@@ -60,7 +60,7 @@ uint64_t InputTracker::read(const Chunk& chunk, std::span<const size_t> gaps, st
   const PlanStep& step = *reading.step;
   const ChunkResults& results = chunk.results;
   if (!reading.open) {
-    reading.open.emplace(OpenSegment{{++last_id_, step.input.has_value(), step.is_repeat}});
+    reading.open = std::make_unique<OpenSegment>(OpenSegment{{++last_id_, step.input.has_value(), step.is_repeat}});
     reading.open->segment.from = reading.reached.point.bytes;
   }
   current_ = reading.open->id;
@@ -143,7 +143,8 @@ void InputTracker::note_feeding(uint32_t table) {
   if (current_ == 0) return;
   Reading& reading = readings_.back();
   reading.open->fed.push_back(table);
-  if (reading.step->input && tables[table].has_key == false) unkeyed.insert(reading.step->input->input);
+  const std::optional<InputText>& text = reading.step->input;
+  if (text && tables[table].has_key == false) unkeyed.insert(text->input);
 }
 
 void InputTracker::note_unversioned_row(uint32_t table) {
@@ -158,7 +159,7 @@ void InputTracker::report_segment(Reading& reading) {
   open.is_repeat = open.is_repeat && !(open.has_input && open.follows_closed_gap);
   open.precedence = reading.precedence;
   Segment& segment = open.segment;
-  if (open.has_input) segment.input = reading.step->input->input;
+  if (const std::optional<InputText>& text = reading.step->input) segment.input = text->input;
   segment.to = reading.reached.point;
   segment.lines = reading.reached.lines;
   if (open.is_repeat) findings_.segments.push_back(open);
@@ -177,7 +178,7 @@ void InputTracker::report_segment(Reading& reading) {
 
 void InputTracker::report_input(Reading& reading, bool has_ended) {
   const PlanStep& step = *reading.step;
-  if (!step.own_file) return;
+  if (!step.own_file || !step.input) return;
   const TextPoint& end = reading.reached.point;
   if (end.bytes > reading.reported_to || !reading.is_file_reported) {
     reading.reported_to = std::max(reading.reported_to, end.bytes);

@@ -74,7 +74,7 @@ class InputTracker {
     Gaps gaps = {};  // That no segment has yet.
     std::vector<InputId> batch_inputs = {};
     std::optional<OldPipeCheck> old_checks = {};
-    std::optional<OpenSegment> open = {};
+    std::unique_ptr<OpenSegment> open = {};
   };
 
   void start_reading(const Chunk& chunk);

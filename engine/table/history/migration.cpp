@@ -138,7 +138,8 @@ bool OldPipeCheck::add(std::string_view text) {
     const size_t count = std::min(text.size(), marks_.back().bytes - bytes_);
     XXH3_64bits_update(state_.get(), text.data(), count);
     text.remove_prefix(count);
-    if ((bytes_ += count) < marks_.back().bytes) break;
+    bytes_ += count;
+    if (bytes_ < marks_.back().bytes) break;
     if (XXH3_64bits_digest(state_.get()) != marks_.back().hash) return false;
     marks_.pop_back();
   }

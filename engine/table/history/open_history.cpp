@@ -16,7 +16,7 @@ uint64_t new_load_id() { return hash_of(random_name()) | uint64_t{1} << 63; }
 
 const History& OpenHistory::known() {
   if (log_) return history_;
-  log_.emplace(store.history());
+  log_ = std::make_unique<HistoryLog>(store.history());
   read_news();
   inputs_at_first_ = history_.inputs.size();
   append([&]() -> std::optional<HistoryEntry> {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -40,7 +41,7 @@ class OpenHistory {
 
   std::recursive_mutex mutex_;
   bool only_looks_;
-  std::optional<HistoryLog> log_;
+  std::unique_ptr<HistoryLog> log_;
   History history_;
   size_t inputs_at_first_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <set>
 
+#include "engine/base/present.h"
 #include "engine/table/history/places.h"
 #include "engine/table/store.h"
 
@@ -147,7 +148,7 @@ std::optional<PlanStep> Plan::next() {
   if (!std::exchange(has_started_, true) && (!seen_.empty() || unread_bytes_ != 0)) {
     PlanStep step{.seen = std::move(seen_), .skipped = {.stored_bytes = unread_bytes_}};
     for (const Recognition* file : files_) {
-      if (!last_parts_.contains(file) && known_input(*file) != nullptr) step.inputs.push_back(*file->input);
+      if (!last_parts_.contains(file) && known_input(*file) != nullptr) step.inputs.push_back(present(file->input));
     }
     return step;
   }
@@ -235,16 +236,17 @@ PlanStep Plan::read_step() {
   if (!holds_input(file)) return step;
 
   const KnownInput* known = known_input(file);
-  step.inputs = {*file.input};
-  step.input = known != nullptr ? InputText(*known)
-                                : InputText{*file.input, {}, {}, file.inherited, file.copied_to, file.migrated_to};
+  step.inputs = {present(file.input)};
+  step.input = known != nullptr
+                   ? InputText(*known)
+                   : InputText{present(file.input), {}, {}, file.inherited, file.copied_to, file.migrated_to};
   if (const std::optional<TextPoint>& to = parts_[next_ - 1].to) {
     step.to = to->bytes;
     step.checks = {*to};
   } else if (known == nullptr || !file.end || file.end->bytes > known->end.bytes) {
     step.own_file.emplace(seen_file_of(file)).end.reset();
     step.is_file_recorded = file.verdict == Verdict::unchanged || (file.verdict == Verdict::pipe && known != nullptr);
-    for (auto [seen, end] = seen_of_new_inputs_.equal_range(*file.input); seen != end; ++seen)
+    for (auto [seen, end] = seen_of_new_inputs_.equal_range(present(file.input)); seen != end; ++seen)
       step.seen.push_back(seen->second);
   }
   add_gaps(std::span(parts_).subspan(first_part, next_ - first_part), known, step);
@@ -255,8 +257,8 @@ PlanStep Plan::read_step() {
 void Plan::add_gaps(std::span<const TextPart> parts, const KnownInput* known, PlanStep& step) {
   const Range range{step.from.bytes, step.to};
   std::vector<uint32_t> earlier = known != nullptr ? known->segments_in(range) : std::vector<uint32_t>();
-  step.precedence.old_to = std::max(step.input->end.bytes, step.input->migrated_to);
-  for (const uint32_t number : step.input->inherited) {
+  step.precedence.old_to = std::max(present(step.input).end.bytes, present(step.input).migrated_to);
+  for (const uint32_t number : present(step.input).inherited) {
     const OldMark& mark = history_->old_marks[number];
     earlier.push_back(number);
     if (!mark.load_id.empty()) step.old_checks.push_back(mark);

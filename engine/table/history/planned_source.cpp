@@ -7,6 +7,13 @@
 namespace distributary {
 namespace {
 
+// A problem with a file of a BATCH is shown at the line of that message.
+Error without_place(Problem problem) {
+  const std::string file = std::exchange(problem.place, {});
+  if (problem.cause.find(file) == std::string::npos) problem.cause.insert(0, file + ": ");
+  return Error::data(std::move(problem));
+}
+
 class PlannedSource final : public Source {
  public:
   PlannedSource(std::shared_ptr<const Source> archive, NextStep next_step, Planning& planning)
@@ -40,6 +47,7 @@ class PlannedSource final : public Source {
       if (is_first) pauses_before_ = planning_.signs->pauses_passed;
       return planning_.signs->pauses_passed == pauses_before_ && stand_in(chunk);
     }
+    if (step.kind == PlanStep::Kind::stop && chunk.batch) throw without_place(step.stop.problem);
     if (step.kind != PlanStep::Kind::read) return is_first && stand_in(chunk);
     if (is_first && (!step.schemas.empty() || step.unless_keyed)) return stand_in(chunk);
 

@@ -8,6 +8,7 @@
 
 #include "engine/base/at_once.h"
 #include "engine/base/hash.h"
+#include "engine/base/present.h"
 #include "engine/table/history/places.h"
 
 namespace distributary {
@@ -222,8 +223,8 @@ bool Recognizer::joins(Recognition& file, InputId input, Verdict verdict, const 
       if (text.failure) throw Error(*text.failure);
       either->end = text.end;
     }
-    const bool is_longer = file.end->bytes > holder->end->bytes;
-    const TextPoint common = is_longer ? *holder->end : *file.end;
+    const bool is_longer = present(file.end).bytes > present(holder->end).bytes;
+    const TextPoint common = is_longer ? present(holder->end) : present(file.end);
     const bool is_known = !is_provisional(input) && common.bytes <= history_.inputs[input].end.bytes;
     if (!is_known && file.end != holder->end && !starts_with(*files_, is_longer ? file.file : holder->file, common)) {
       file.end.reset();

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "engine/base/present.h"
 #include "engine/table/history/file_text.h"
 #include "engine/table/history/input_tracker.h"
 #include "engine/table/history/places.h"
@@ -140,7 +141,7 @@ RecordedSegments Recorder::record(std::span<const Findings> findings) {
     has_recorded_ = true;
     return std::move(entry);
   });
-  numbers_.merge(draft->numbers);
+  numbers_.merge(present(draft).numbers);
   has_changed_stages_ = has_changed_stages_ || are_stages_new;
   if (has_changed_stages_ && has_older_rows_ && !rules_.replaces && !std::exchange(has_warned_, true)) {
     history_.store.warn(
@@ -148,7 +149,7 @@ RecordedSegments Recorder::record(std::span<const Findings> findings) {
          "not had the old",
          "if it should apply to rows that are loaded already, rebuild their tables with mode: replace"});
   }
-  return std::move(draft->recorded);
+  return std::move(present(draft).recorded);
 }
 
 void Recorder::look_at_tables(const Findings& findings) {

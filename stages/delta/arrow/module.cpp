@@ -6,10 +6,8 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
-#include <parquet/parquet_version.h>
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <unordered_map>
 
@@ -53,81 +51,6 @@ std::shared_ptr<arrow::Buffer> borrowed(const void* data, size_t size) {
 
 // Arrow's own allocator keeps much that was freed, which the memory budget has no room for.
 arrow::MemoryPool* pool() { return arrow::system_memory_pool(); }
-
-class FileInMemory {
- public:
-  FileInMemory(const arrow::Schema& schema, ::parquet::WriterProperties::Builder& properties, bool use_threads)
-      : bytes_(checked(arrow::io::BufferOutputStream::Create(first_size, pool()))),
-        writer_(checked(::parquet::arrow::FileWriter::Open(
-            schema, pool(), bytes_,
-            properties.memory_pool(pool())
-                ->compression(arrow::Compression::SNAPPY)
-                ->max_row_group_length(std::numeric_limits<int32_t>::max())
-                ->build(),
-            ::parquet::ArrowWriterProperties::Builder().set_use_threads(use_threads)->build()))) {}
-
-  void add(const arrow::RecordBatch& rows) { checked(writer_->WriteRecordBatch(rows)); }
-
-  std::string_view finish() {
-    checked(writer_->Close());
-    finished_ = checked(bytes_->Finish());
-    return std::string_view(*finished_);
-  }
-
- private:
-  static constexpr int64_t first_size = 4096;
-
-  std::shared_ptr<arrow::io::BufferOutputStream> bytes_;
-  std::unique_ptr<::parquet::arrow::FileWriter> writer_;
-  std::shared_ptr<arrow::Buffer> finished_;
-};
-
-class Writer final : public ParquetWriter {
- public:
-  Writer(std::span<const ParquetColumn> columns, bool use_threads) {
-    ::parquet::WriterProperties::Builder properties;
-    properties.disable_dictionary()->disable_write_page_index()->set_size_statistics_level(
-        ::parquet::SizeStatisticsLevel::None);
-#if PARQUET_VERSION_MAJOR >= 23
-    // Each column holds two bytes for each row of its open page, even a null.
-    constexpr int64_t values_in_open_pages = 3'000'000;
-    properties.max_rows_per_page(std::clamp<int64_t>(values_in_open_pages / (std::ssize(columns) + 1), 1024, 20'000));
-#endif
-    arrow::FieldVector fields;
-    for (const auto& [column, use_dictionary] : columns) {
-      types_.push_back(column->type);
-      fields.push_back(arrow::field(column->name, arrow_type(column->type), !column->required));
-      if (use_dictionary) properties.enable_dictionary(column->name);
-      // A file is one row group, so the log's bounds say as much; these would only be slow to find again.
-      if (is_text(column->type)) properties.disable_statistics(column->name);
-    }
-    schema_ = arrow::schema(std::move(fields));
-    file_ = std::make_unique<FileInMemory>(*schema_, properties, use_threads);
-  }
-
-  void add(const RowGroup& group) override {
-    const size_t bitmap = (group.rows + 7) / 8;
-    arrow::ArrayDataVector arrays;
-    for (const ColumnView& view : group.columns) {
-      const ColumnType& type = types_[arrays.size()];
-      arrow::BufferVector buffers{view.nulls == 0 ? nullptr : borrowed(view.validity, bitmap)};
-      if (is_text(type)) buffers.push_back(borrowed(view.offsets, (group.rows + 1) * sizeof(int32_t)));
-      buffers.push_back(borrowed(view.values, is_text(type) ? static_cast<size_t>(view.offsets[group.rows])
-                                                            : std::max(bitmap, group.rows * width_of(type))));
-      arrays.push_back(arrow::ArrayData::Make(schema_->field(static_cast<int>(arrays.size()))->type(),
-                                              static_cast<int64_t>(group.rows), std::move(buffers),
-                                              static_cast<int64_t>(view.nulls)));
-    }
-    file_->add(*arrow::RecordBatch::Make(schema_, static_cast<int64_t>(group.rows), std::move(arrays)));
-  }
-
-  std::string_view finish() override { return file_->finish(); }
-
- private:
-  std::vector<ColumnType> types_;
-  std::shared_ptr<arrow::Schema> schema_;
-  std::unique_ptr<FileInMemory> file_;
-};
 
 std::unique_ptr<::parquet::arrow::FileReader> open_file(std::string_view file) {
   constexpr int64_t rows_at_once = 8192;
@@ -193,10 +116,6 @@ class Reader final : public ParquetReader {
 
 class ArrowParquet final : public Parquet {
  public:
-  [[nodiscard]] std::unique_ptr<ParquetWriter> writer(std::span<const ParquetColumn> columns,
-                                                      bool use_threads) const override {
-    return std::make_unique<Writer>(columns, use_threads);
-  }
   [[nodiscard]] std::unique_ptr<ParquetReader> reader(std::string_view file,
                                                       std::span<const Column* const> columns) const override {
     return std::make_unique<Reader>(file, columns);
@@ -212,10 +131,13 @@ class ArrowParquet final : public Parquet {
 
   [[nodiscard]] std::string write_actions(const std::vector<Json>& actions) const override {
     const std::shared_ptr<arrow::RecordBatch> rows = rows_of(actions);
-    ::parquet::WriterProperties::Builder properties;
-    FileInMemory file(*rows->schema(), properties, false);
-    file.add(*rows);
-    return std::string(file.finish());
+    const auto bytes = checked(arrow::io::BufferOutputStream::Create(0, pool()));
+    const auto properties =
+        ::parquet::WriterProperties::Builder().memory_pool(pool())->compression(arrow::Compression::SNAPPY)->build();
+    const auto writer = checked(::parquet::arrow::FileWriter::Open(*rows->schema(), pool(), bytes, properties));
+    checked(writer->WriteRecordBatch(*rows));
+    checked(writer->Close());
+    return checked(bytes->Finish())->ToString();
   }
 };
 

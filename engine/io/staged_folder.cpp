@@ -1,4 +1,4 @@
-#include "stages/jsonl_output/staged_folder.h"
+#include "engine/io/staged_folder.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -27,7 +27,7 @@ StagedFolder::StagedFolder(std::string path) : path_(std::move(path)) {
   path_exists_ = stat(path_.c_str(), &existing) == 0;
   if (path_exists_ && !S_ISDIR(existing.st_mode)) {
     throw Error::configuration(
-        {path_ + " is a file, but jsonl output is a folder", "name a folder, which need not exist"});
+        {path_ + " is a file, but this output is a folder", "name a folder, which need not exist"});
   }
   make_parent_folders(path_);
   // A new folder appears with one rename. One that exists may hold other files, or be a mount point.
