@@ -69,8 +69,8 @@ def test_the_examples_in_the_docs(prefix):
         assert text_of("made/job") == printed
 
 
-def test_another_minor_version_is_refused(prefix):
-    Path("CMakeLists.txt").write_text("project(job NONE)\nfind_package(distributary 0.1 REQUIRED)")
+def test_a_later_version_is_not_claimed(prefix):
+    Path("CMakeLists.txt").write_text("project(job NONE)\nfind_package(distributary 0.99 REQUIRED)")
     assert "considered but not accepted" in configure(".", prefix, status=1).stderr
 
 

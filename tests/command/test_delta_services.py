@@ -24,7 +24,9 @@ def stored_ids(s3, root, *tables):
 
 
 def write_events(name, first, end):
-    Path(name).write_bytes(lines(*({"id": n, "tenant": n % 2, "messageId": str(n)} for n in range(first, end))))
+    Path(name).write_bytes(
+        lines(*({"id": n, "tenant": n % 2, "messageId": str(n), "type": "page"} for n in range(first, end)))
+    )
 
 
 @pytest.mark.parametrize("mode", ["append", "upsert"])

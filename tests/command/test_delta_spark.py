@@ -15,6 +15,7 @@ from drifting_events import assert_recoverable, random_events
 from exporting import export_table
 from harness import ROOT, lines, parse, record, schema
 from maven import find_classpath
+from typed_columns import COLUMN_TYPES, as_json_lines, random_rows
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +48,8 @@ def test_drifting_events_are_read_as_they_came(lake, spark):
                 row[name] = json.loads(row[name], parse_float=Decimal)
             elif name in row and field["type"] == "timestamp":
                 row[name] = datetime.fromisoformat(row[name] + "+00:00")
+            elif name in row and field["type"].startswith("decimal"):
+                row[name] = Decimal(row[name])
     assert rows == lake.rows(order="id")
     for event, row in zip(parse(events), rows, strict=True):
         assert_recoverable(event, row)
@@ -103,3 +106,15 @@ def test_a_table_that_spark_wrote_takes_an_upsert(lake, spark):
         {"id": 0, "seen": "2024-01-02 03:04:05.000006", "price": "1.50", "day": "2024-01-02"},
         {"id": 1, UNMAPPED: '{"price":0.125}'},
     ]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_every_type_is_read_from_plain_and_dictionary_pages(lake, spark, seed):
+    rows = random_rows(random.Random(seed), 3000)
+    lake.load(as_json_lines(rows), stages=managed(column_types=COLUMN_TYPES), compression=["zstd", "snappy"][seed])
+
+    def as_spark_gives(value):
+        return value.replace(tzinfo=None) if isinstance(value, datetime) else value
+
+    expected = [{name: as_spark_gives(value) for name, value in row.items()} for row in rows]
+    assert spark("SELECT * FROM {} ORDER BY id", lake.root / "events") == json.loads(json.dumps(expected, default=str))

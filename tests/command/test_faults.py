@@ -231,7 +231,7 @@ def test_a_database_that_reports_a_full_disk(db):
     body = "BEGIN RAISE disk_full USING MESSAGE = 'could not extend file: No space left on device'; END"
     db.query(f"CREATE FUNCTION fill() RETURNS trigger AS $${body}$$ LANGUAGE plpgsql")
     db.query("CREATE TRIGGER fill AFTER INSERT ON t2_s FOR EACH ROW WHEN (NEW.n > 3000) EXECUTE FUNCTION fill()")
-    load.check_failure(load.run(), "No space left on device")
+    load.check_failure(load.run(), "error 53100")  # A trigger's own words may hold values.
     db.query("DROP TRIGGER fill ON t2_s")
     load.complete()
 

@@ -116,9 +116,11 @@ def test_state_reloading_and_warnings(caplog):
     assert states == [first["state"]] == [{"at": 7}]
     assert not caplog.records
     assert distributary.run(DELTA, io.BytesIO(DATA), load_id="a")["records"]["already_loaded"] == 20_000
+    assert not caplog.records
+    distributary.run(DELTA | {"stages": ["flatten"]}, archive(1), load_id="b")
     [warning] = caplog.records
     assert (warning.name, warning.levelname) == ("distributary", "WARNING")
-    assert "20000 of 20000 records were skipped" in warning.getMessage()
+    assert "the stages differ" in warning.getMessage()
     assert distributary.run(DELTA, DATA, load_id="a", reload=True)["records"]["written"] == 20_000
 
 

@@ -1,5 +1,6 @@
 """Keys, modes, versions, deletions and table names in every table output."""
 
+import gzip
 import json
 import re
 
@@ -21,10 +22,10 @@ def test_the_last_record_of_a_key_replaces_the_whole_row(out):
 
 
 def test_message_id_is_the_key_only_if_the_first_event_has_it(out):
-    out.load([{"messageId": "m", "id": 1}, {"messageId": "m", "id": 2}])
+    out.load([{"messageId": "m", "id": 1, "type": "page"}, {"messageId": "m", "id": 2}])
     assert out.ids() == [2]
     out.forget()
-    out.load([{"id": 1, "message": {"id": "m"}}, {"messageId": "m", "id": 2}])
+    out.load([{"id": 1, "type": "page", "message": {"id": "m"}}, {"messageId": "m", "id": 2, "type": "page"}])
     assert out.ids() == [1, 2]
 
 
@@ -170,3 +171,11 @@ def test_each_state_is_printed_compactly_with_its_last_value(out):
         + b'\n{"type":"STATE","value":2}'
     )
     assert out.load(states, format="singer").stdout.decode() == '{"a":[1.50,"é\\n",{}],"b":null}\n2\n'
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_compressed_pipe_is_checked_before_any_of_it_is_stored(out, is_damaged):
+    packed = gzip.compress(archive(3000), 0)
+    packed = packed.replace(b'"t3"', b'"tX"', 1) if is_damaged else packed
+    done = out.load(packed, "--chunk-size", 9000, format="singer", commit_interval_ms=0, status=int(is_damaged))
+    assert (out.tables(), "corrupt" in done.stderr) == ([], True) if is_damaged else out.count("s") == 3000

@@ -1,6 +1,7 @@
 """When a version takes effect, and what `replace` does about tables that it does not reach."""
 
 import random
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -93,12 +94,35 @@ def test_a_finished_version_takes_effect_when_the_next_begins(out):
     assert out.ids("s") == [0, 1, 2, 3, 4, 7]
 
 
-@pytest.mark.parametrize("cut", [None, 4000])
+@pytest.mark.parametrize("older", [[*rows(100, [1, 2]), activate(100)], [*sync(100, [1, 2]), STATE], rows(100, [1])])
+def test_a_finished_version_takes_effect_before_an_older_one_in_the_same_run(out, older):
+    out.load(sync(1, range(10)))
+    load_files(out, [*sync(200, [1], tenant="new"), STATE], [schema(), *older])
+    assert out.rows("s") == [{"id": 1, "tenant": "new", "_sdc_table_version": 200}]
+
+
+@pytest.mark.parametrize("sent", [0, 1])
+def test_replace_keeps_the_table_of_a_tap_that_fails(out, sent):
+    out.load(sync(1, range(3)), mode="replace")
+    assert UNFINISHED in out.load(sync(2, range(sent)), mode="replace", status=1).stderr
+    assert out.ids("s") == [0, 1, 2]
+    out.load([*sync(3, range(sent)), STATE], mode="replace")
+    assert out.count("s") == sent
+
+
+def test_an_older_version_does_not_bring_a_vanished_tenant_back(out):
+    out.load([schema(), *rows(200, [1], tenant="a"), activate(200)], stages=[SPLIT])
+    out.load([schema(), *rows(100, [2], tenant="b"), activate(100)], stages=[SPLIT])
+    assert (out.ids("a_s"), out.ids("b_s")) == ([1], [])
+
+
+@pytest.mark.parametrize("cut", [None, 4000, 10_000])
 def test_the_periodic_state_is_no_sign(lake, cut):
     lake.load(sync(1, range(20_000)))
     if cut:
         lake.load(sync(2, range(cut)), status=1)
-    lake.load([*([schema()] if cut else opening(2)), *rows(2, range(cut or 0, 10_000)), STATE], status=1)
+    rest = [*([schema()] if cut else opening(2)), *rows(2, range(cut or 0, 10_000)), STATE]
+    lake.load(rest, status=0 if cut == 10_000 else 1)
     assert lake.count("s") == 20_000
 
 
@@ -175,7 +199,7 @@ def test_syncs_end_in_the_same_tables_in_one_run_or_file_by_file(out, seed):
             closes = [activate(version, stream)] if ids and seed % 2 else []
             messages += [*sync(version, ids, stream), *closes, STATE]
     cuts = [0, *sorted(rng.sample(range(1, len(messages)), 5)), len(messages)]
-    for number, (start, end) in enumerate(zip(cuts, cuts[1:], strict=False)):
+    for number, (start, end) in enumerate(pairwise(cuts)):
         is_in_sync = messages[start]["type"] in ("RECORD", "ACTIVATE_VERSION")
         head = [schema(messages[start]["stream"])] if is_in_sync else []
         Path(f"{number}.singer").write_bytes(lines(*head, *messages[start:end]))

@@ -311,7 +311,8 @@ TEST_F(Library, ACallbackThatThrowsEndsTheRunWithItsException) {
   const Pipeline again = PipelineBuilder().output({{"type", "delta"}, {"path", "delta"}}).build();
   write_file("in", archive);
   again.run({.inputs = {"in"}});
-  EXPECT_THROW(again.run({.inputs = {"in"}, .controls = {.warn = fail}}), Own);
+  const Pipeline changed = Pipeline::parse("{stages: [flatten], output: {type: delta, path: delta}}", "p");
+  EXPECT_THROW(changed.run({.inputs = {"in"}, .controls = {.warn = fail}}), Own);
 }
 
 TEST_F(Library, RunsShareAProcess) {
