@@ -66,7 +66,7 @@ bool Skipping::skips(const Change& change) {
     return true;
   }
   if (state == Coverage::State::taken || !segment_->number) return true;
-  if (is_keyed && !table_.run.has_forgotten) forget_later_text();
+  if (is_keyed && !table_.run.has_forgotten) forget_later_text(change.position);
   return false;
 }
 
@@ -81,13 +81,18 @@ bool Skipping::has_had_version(uint64_t position) {
 }
 
 // The last record of a key must win, also over an old one that comes late. The mark keeps that so if the run is killed.
-void Skipping::forget_later_text() {
+void Skipping::forget_later_text(uint64_t position) {
   table_.run.has_forgotten = true;
   const RedoOrder& order = rules_.redo_order;
   const auto first = std::ranges::lower_bound(order, segment_->precedence.order, {}, &RedoOrder::value_type::first);
-  const auto later = std::ranges::subrange(first, order.end()) | std::views::values;
   const std::unique_lock lock = rules_.history.lock();
-  present(holdings_).forget(NumberSet::of({later.begin(), later.end()}));
+  std::vector<uint32_t> later;
+  for (auto at = first; at != order.end(); ++at) {
+    // A killed load's segment can span several earlier ones, which the table rightly has.
+    const KnownSegment& other = rules_.history.known().segments[at->second];
+    if (other.input != segment_->input || other.to.bytes > position) later.push_back(at->second);
+  }
+  present(holdings_).forget(NumberSet::of(std::move(later)));
   enter_stretch();
 }
 

@@ -40,7 +40,7 @@ class Skipping {
  private:
   void enter_stretch();
   [[nodiscard]] bool has_had_version(uint64_t position);
-  void forget_later_text();
+  void forget_later_text(uint64_t position);
   [[nodiscard]] uint32_t substitute_for(uint32_t number, const std::set<uint64_t>& gaps);
   void fill_in(const std::vector<uint32_t>& added);
 

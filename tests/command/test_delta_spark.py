@@ -48,6 +48,8 @@ def test_drifting_events_are_read_as_they_came(lake, spark):
                 row[name] = json.loads(row[name], parse_float=Decimal)
             elif name in row and field["type"] == "timestamp":
                 row[name] = datetime.fromisoformat(row[name] + "+00:00")
+            elif name in row and field["type"] == "date":
+                row[name] = datetime.fromisoformat(row[name]).date()
             elif name in row and field["type"].startswith("decimal"):
                 row[name] = Decimal(row[name])
     assert rows == lake.rows(order="id")
