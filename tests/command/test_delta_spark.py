@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from destination import UNMAPPED, activate, managed
-from drifting_events import assert_recoverable, random_events
+from drifting_events import assert_recoverable, owners, random_events
 from exporting import export_table
 from harness import ROOT, lines, parse, record, schema
 from maven import find_classpath
@@ -53,8 +53,9 @@ def test_drifting_events_are_read_as_they_came(lake, spark):
             elif name in row and field["type"].startswith("decimal"):
                 row[name] = Decimal(row[name])
     assert rows == lake.rows(order="id")
+    owner_of = owners(lake)
     for event, row in zip(parse(events), rows, strict=True):
-        assert_recoverable(event, row)
+        assert_recoverable(event, row, owner_of)
 
 
 def test_upserts_widening_versions_checkpoints_time_travel_and_exports(lake, spark):
